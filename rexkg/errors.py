@@ -3,3 +3,8 @@
 
 class InputError(ValueError):
     """A fault in the user's files or settings. The message names the place and the way out, never report text."""
+
+
+def require_at_least(least: int, name: str, value: object) -> None:
+    if isinstance(value, bool) or not isinstance(value, int) or value < least:
+        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")

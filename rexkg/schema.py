@@ -1,7 +1,8 @@
 """The records that every stage passes on. Offsets count a sentence's tokens, and ends are inclusive."""
 
 import re
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 ENTITY_LABELS = (
@@ -16,6 +17,8 @@ ENTITY_LABELS = (
 )
 RELATION_LABELS = ("modify", "located_at", "suggestive_of")
 NODE_TYPES = ("anatomy", "disorder", "concept", "device", "procedure")
+
+UNKNOWN = "unknown"  # in signatures, for what a file from elsewhere does not say
 
 TOKEN = re.compile(r"\d+(?:\.\d+)+|\w+(?:-\w+)*|\S")
 
@@ -47,7 +50,28 @@ class Sentence(NamedTuple):
         return " ".join(self.tokens[entity.start : entity.end + 1]).lower()
 
 
+class EntitiesOnly(Sentence):
+    """A training sentence whose relations nobody labelled, which is not to say that it has none."""
+
+
 @dataclass(frozen=True, slots=True)
 class Report:
     id: str
     sentences: tuple[Sentence, ...]
+    text: str = ""  # as the file has it; empty if the file holds tokens
+    starts: tuple[int, ...] = ()  # where each sentence begins in the cleaned text
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """The reports of one file, with an account of how they were chosen."""
+
+    reports: list[Report]
+    path: str = ""
+    text_from: str = ""
+    has_ids: bool = True  # if not, reports are numbered from 1
+    section: str = "findings"
+    extractor: str | None = None  # until the sentences are labelled
+    precision: str | None = None
+    left_out: Counter[str] = field(default_factory=Counter)  # reports, by reason
+    paired_by: str | None = None  # "id" or "position", against the reference
