@@ -1,0 +1,74 @@
+"""Which study a row belongs to, which reports of two files belong together, and samples of studies."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rexkg.schema import Corpus, Report
+
+CHEXPERT_IMAGE = r"(?:.*/)?((?:train|valid|test)/patient\d+/study\d+)(?:/.*)?|(patient\d+/study\d+)(?:/.*)?"
+CT_RATE_VOLUME = r"((?:train|valid)_\d+_[a-z]+)_\d+(?:\.nii(?:\.gz)?)?"
+PART_OF_STUDY = re.compile(f"{CHEXPERT_IMAGE}|{CT_RATE_VOLUME}")
+# MIMIC-CXR's s50000001 is 50000001 elsewhere, Open-i's CXR7_IM-2263 is 7, and pandas turns 7 into 7.0.
+NUMBERED_STUDY = re.compile(r"s(\d{8})|CXR(\d+)(?:_.*)?|(\d+)\.0")
+
+
+def study_of_image(id: str) -> str | None:
+    """The study, if the id is that of one of its images or reconstructions."""
+    match = PART_OF_STUDY.fullmatch(id.replace("\\", "/"))
+    return match and match[match.lastindex or 0]
+
+
+def study_keys(reference: Corpus | None, corpus: Corpus) -> list[str]:
+    """A key for each report, which is that of its reference report if it has one."""
+    if reference and pairing(reference, corpus) == "position":
+        corpus = reference
+    if corpus.has_ids:
+        return [_key(report.id) for report in corpus.reports]
+    # Keys from the text, not the row, keep samples the same in any order. The tab keeps them apart from ids.
+    copies: Counter[str] = Counter()
+    texts = (" ".join(" ".join(sentence.tokens) for sentence in report.sentences) for report in corpus.reports)
+    return [copies.update([text]) or f"{corpus is reference}\t{copies[text]}\t{text}" for text in texts]
+
+
+def pairing(reference: Corpus, candidate: Corpus) -> str | None:
+    if reference.has_ids and candidate.has_ids:
+        return None if set(study_keys(None, reference)).isdisjoint(study_keys(None, candidate)) else "id"
+    return "position" if len(reference.reports) == len(candidate.reports) else None
+
+
+def like_with_like(
+    reference: Corpus | None, candidates: Sequence[Corpus], max_reports: int | None = None, seed: int = 0
+) -> list[Corpus]:
+    """The reference, if any, and the candidates, cut down to the reports that are compared.
+
+    A study whose reference report is empty leaves every side. Samples are nested, and take shared studies first.
+    """
+    sides = [reference, *candidates] if reference else list(candidates)
+    keyed = [list(zip(study_keys(reference, side), side.reports, strict=True)) for side in sides]
+    empty = {key for key, report in keyed[0] if not report.sentences} if reference else set()
+    holders = Counter(key for side in keyed for key in {key for key, _ in side})
+
+    def rank(item: tuple[str, Report]) -> tuple[int, bytes]:
+        return -holders[item[0]], hashlib.sha256(f"{seed} {item[0]}".encode(errors="replace")).digest()
+
+    selected = []
+    for corpus, side in zip(sides, keyed, strict=True):
+        kept = [(key, report) for key, report in side if key not in empty]
+        drawn = {key for key, _ in sorted(kept, key=rank)[:max_reports]} if max_reports else None
+        reports = [report for key, report in kept if drawn is None or key in drawn]
+        left_out = corpus.left_out + Counter(no_section=len(side) - len(kept), not_sampled=len(kept) - len(reports))
+        paired = pairing(reference, corpus) if reference and corpus is not reference else None
+        selected.append(replace(corpus, reports=reports, left_out=left_out, paired_by=paired))
+    return selected
+
+
+def sample(corpus: Corpus, max_reports: int | None, seed: int = 0) -> Corpus:
+    return like_with_like(None, [corpus], max_reports, seed)[0]
+
+
+def _key(id: str) -> str:
+    match = NUMBERED_STUDY.fullmatch(id)
+    return match[match.lastindex or 0] if match else id
