@@ -1,7 +1,7 @@
 """Labelled sentences in a form that a person can read and edit (docs/training.md).
 
-    small/C left/C pleural/A effusion/D, [8 mm]/S nodule/D in the left/C apex/A.
-        small m effusion; left#1 m pleural; effusion l pleural; 8 mm m nodule; nodule l apex; left#2 m apex
+small/C left/C pleural/A effusion/D, [8 mm]/S nodule/D in the left/C apex/A.
+    small m effusion; left#1 m pleural; effusion l pleural; 8 mm m nodule; nodule l apex; left#2 m apex
 """
 
 import re

@@ -1,0 +1,112 @@
+"""A trained extractor at work: any number of sentences, of any length."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import deepcopy
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+from rexkg import __version__
+from rexkg.errors import InputError, require_at_least
+from rexkg.extraction.cache import Cache
+from rexkg.extraction.hardware import choose_device, has_fast_bf16
+from rexkg.extraction.pure import Pure
+from rexkg.extraction.saving import fingerprint, load_pure
+from rexkg.extraction.windows import join, window_starts
+from rexkg.files import ASSETS
+from rexkg.schema import Corpus, Sentence, Tokens
+
+Item = TypeVar("Item")
+Progress = Callable[[int, int], None]  # sentences done, and in all
+
+CLOSE_CALL = 0.25  # in logits; benchmarks/stability.py measures how far bf16 moves a margin
+SENTENCES_PER_STEP = 2048  # between two writes to the cache
+
+
+def _ignore(done: int, total: int) -> None:
+    pass
+
+
+class Extractor:
+    """Labels entities and relations with the extractor in `path`, or the bundled one.
+
+    In bf16, a sentence with a close call is read again in fp32, so both precisions give the same labels.
+    """
+
+    def __init__(
+        self,
+        path: str | Path | None = None,
+        batch_size: int = 128,
+        precision: str = "auto",
+        device: str = "auto",
+        cache_dir: str | Path | None = None,
+    ) -> None:
+        require_at_least(1, "extractor.batch_size", batch_size)
+        if precision not in ("auto", "bf16", "fp32"):
+            raise InputError(f"extractor.precision must be auto, bf16 or fp32, not {precision!r}.")
+        self.path = Path(str(path or ASSETS / "extractor")).expanduser()
+        self.name = fingerprint(self.path)
+        self.batch_size, self.device = batch_size, choose_device(device)
+        self.precision = precision if precision != "auto" else "bf16" if has_fast_bf16(self.device) else "fp32"
+        cache_name = f"{self.name}-{self.precision}-{__version__}"
+        self.cache = Cache(Path(cache_dir).expanduser(), cache_name) if cache_dir else None
+
+    @cached_property
+    def model(self) -> Pure:
+        return load_pure(self.path).to(self.device)
+
+    @cached_property
+    def fast_model(self) -> Pure:
+        tokenizer = self.model.encoder.tokenizer
+        return deepcopy(self.model, {id(tokenizer): tokenizer}).bfloat16()
+
+    def extract(self, corpora: Sequence[Corpus], progress: Progress = _ignore) -> list[Corpus]:
+        """The corpora with their sentences labelled. Those that were extracted before stay as they are."""
+        raw = [report for corpus in corpora if not corpus.extractor for report in corpus.reports]
+        labelled = self.label((sentence.tokens for report in raw for sentence in report.sentences), progress)
+
+        def extracted(corpus: Corpus) -> Corpus:
+            reports = [replace(r, sentences=tuple(labelled[s.tokens] for s in r.sentences)) for r in corpus.reports]
+            return replace(corpus, reports=reports, extractor=self.name, precision=self.precision)
+
+        return [corpus if corpus.extractor else extracted(corpus) for corpus in corpora]
+
+    def label(self, sentences: Iterable[Tokens], progress: Progress = _ignore) -> dict[Tokens, Sentence]:
+        """Each distinct sentence is read once, in an order that does not depend on the input's."""
+        distinct = set(sentences)
+        labelled = self.cache.load(distinct) if self.cache and distinct else {}
+        remaining = sorted(distinct - labelled.keys(), key=lambda tokens: (len(tokens), tokens))
+        for step in _chunks(remaining, SENTENCES_PER_STEP):
+            progress(len(labelled), len(distinct))
+            found = self._label_in_windows(step)
+            labelled.update(zip(step, found, strict=True))
+            if self.cache:
+                self.cache.save(found)
+        progress(len(labelled), len(distinct))
+        return labelled
+
+    def _label_in_windows(self, sentences: Sequence[Tokens]) -> list[Sentence]:
+        size = self.model.encoder.max_words
+        windows = [[tokens[at : at + size] for at in window_starts(len(tokens), size)] for tokens in sentences]
+        found = self._predict(list(dict.fromkeys(window for group in windows for window in group)))
+        return [
+            join(tokens, [found[window] for window in group], size)
+            for tokens, group in zip(sentences, windows, strict=True)
+        ]
+
+    def _predict(self, windows: list[Tokens]) -> dict[Tokens, Sentence]:
+        found: dict[Tokens, Sentence] = {}
+        if self.precision == "bf16":
+            for batch in _chunks(windows, self.batch_size):
+                found |= {s.tokens: s for s, margin in self.fast_model.predict(batch) if margin > CLOSE_CALL}
+        for batch in _chunks((window for window in windows if window not in found), self.batch_size):
+            found |= {sentence.tokens: sentence for sentence, _ in self.model.predict(batch)}
+        return found
+
+
+def _chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    remaining = iter(items)
+    while chunk := list(islice(remaining, size)):
+        yield chunk

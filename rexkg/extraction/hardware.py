@@ -1,0 +1,21 @@
+"""Where, and in which number format, a model runs fastest."""
+
+import torch
+
+from rexkg.errors import InputError
+
+
+def choose_device(name: str) -> torch.device:
+    try:
+        if name == "auto":
+            return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+        return torch.empty(0, device=name).device
+    except (RuntimeError, AssertionError, TypeError, ImportError):
+        raise InputError(f"This machine has no device '{name}'. Use auto, cpu, cuda or mps.") from None
+
+
+def has_fast_bf16(device: torch.device) -> bool:
+    """Without instructions for it, bf16 is emulated and slower than fp32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()

@@ -1,0 +1,20 @@
+"""Pretrained transformers, by name on the Hugging Face Hub or from a folder."""
+
+from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
+
+from rexkg.errors import InputError
+
+
+def load_pretrained(
+    name: str, way_out: str, layers: int | None = None
+) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
+    """Load a model, or its lowest `layers`, and its tokenizer. A model that is on disk costs no request."""
+    for local in (True, False):
+        try:
+            config = AutoConfig.from_pretrained(name, local_files_only=local)
+            config.num_hidden_layers = min(config.num_hidden_layers, layers or config.num_hidden_layers)
+            model = AutoModel.from_pretrained(name, config=config, local_files_only=local, dtype="float32")
+            return model, AutoTokenizer.from_pretrained(name, local_files_only=local)
+        except (OSError, ValueError) as error:
+            cause = str(error).splitlines()[0]
+    raise InputError(f"The model '{name}' is not on this machine and could not be downloaded. {way_out} ({cause})")
