@@ -1,0 +1,129 @@
+"""Extractions → the knowledge graph, by the steps of docs/scores.md."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import networkx as nx
+
+from rexkg.errors import InputError, require_at_least
+from rexkg.graph.counting import Tally, count_mentions, most_frequent, pooled
+from rexkg.graph.interfaces import Embed, Graph, Linker, Pair
+from rexkg.graph.merging import merge_targets
+from rexkg.graph.terms import spelling
+from rexkg.schema import NODE_TYPES, Report
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """Counts are numbers of reports. None stands for `auto`."""
+
+    min_count: int | None = None
+    min_edge_count: int | None = None
+    merge_threshold: float = 0.95
+
+    def __post_init__(self) -> None:
+        for name in ("min_count", "min_edge_count"):
+            if (value := getattr(self, name)) is not None:
+                require_at_least(1, f"graph.{name}, if not auto,", value)
+        if not (isinstance(self.merge_threshold, int | float) and self.merge_threshold > 0):
+            raise InputError(f"graph.merge_threshold must be a cosine above 0, not {self.merge_threshold!r}.")
+
+    def for_size(self, reports: int) -> "Thresholds":
+        """`auto` is one per 2,000 reports, from 2 up to the 5 that the paper uses for its 24,086."""
+        auto = min(max(math.ceil(reports / 2000), 2), 5)
+        return self.filled(auto, auto)
+
+    def filled(self, min_count: int | None, min_edge_count: int | None) -> "Thresholds":
+        return Thresholds(self.min_count or min_count, self.min_edge_count or min_edge_count, self.merge_threshold)
+
+
+def build_graph(reports: Sequence[Report], link: Linker, embed: Embed, thresholds: Thresholds | None = None) -> Graph:
+    """Build the graph of extracted reports. Its `settings` name everything that it depends on."""
+    thresholds = (thresholds or Thresholds()).for_size(len(reports))
+    assert thresholds.min_count and thresholds.min_edge_count
+    terms, pairs = count_mentions(reports)
+    nodes = {name: tally for name, tally in _linked(terms, link).items() if tally.report_count >= thresholds.min_count}
+    last_words = _split_compounds(nodes, link)
+    nodes = _merged(nodes, embed, thresholds.merge_threshold)
+
+    node_of = {term: name for name, tally in nodes.items() for term in tally.terms}
+    node_of |= {compound: node_of[word] for compound, word in last_words.items()}
+    settings = {"linker": link.signature, "embedder": embed.signature, **asdict(thresholds)}
+    graph: Graph = nx.DiGraph(reports=len(reports), settings=settings)
+    graph.add_nodes_from((name, _node_attributes(name, nodes[name])) for name in _by_frequency(nodes))
+    for (source, target), tally in sorted(_edges(pairs, node_of).items()):
+        if (found_in := tally.report_count) >= thresholds.min_edge_count:
+            graph.add_edge(source, target, relation=most_frequent(tally.labels), count=tally.count, reports=found_in)
+    return graph
+
+
+def _linked(terms: dict[str, Tally], link: Linker) -> dict[str, Tally]:
+    groups = pooled((_concept_key(term, link), tally) for term, tally in terms.items())
+    return {link(term := most_frequent(tally.terms)) or term: tally for tally in groups.values()}
+
+
+def _concept_key(term: str, link: Linker) -> str:
+    return spelling(link(term) or term)
+
+
+def _split_compounds(nodes: dict[str, Tally], link: Linker) -> dict[str, str]:
+    """The paper's Algorithm 1: remove each multi-word node whose words are all nodes, and give them its mentions.
+
+    Returns, for each removed term, a term of the node that takes over its edges.
+    """
+    words_of = {name: most_frequent(tally.terms).split() for name, tally in nodes.items()}
+    single = {_concept_key(name, link): nodes[name] for name, words in words_of.items() if len(words) == 1}
+    last_words = {}
+    for name, words in words_of.items():
+        keys = [_concept_key(word, link) for word in words]
+        if len(words) > 1 and all(key in single for key in keys):
+            compound = nodes.pop(name)
+            *modifiers, head = (single[key] for key in keys)
+            head.absorb(replace(compound, terms=Counter()))
+            for modifier in modifiers:
+                modifier.absorb(Tally(reports=compound.reports, borrowed=compound.count))
+            last_words |= dict.fromkeys(compound.terms, most_frequent(head.terms))
+    return last_words
+
+
+def _merged(nodes: dict[str, Tally], embed: Embed, threshold: float) -> dict[str, Tally]:
+    targets: dict[str, str] = {}
+    for node_type in NODE_TYPES:
+        if aliases := {name: nodes[name].terms for name in _by_frequency(nodes) if _type(nodes[name]) == node_type}:
+            targets |= merge_targets(aliases, embed, threshold)
+    return pooled((targets[name], tally) for name, tally in nodes.items())
+
+
+def _edges(pairs: dict[Pair, Tally], node_of: dict[str, str]) -> dict[Pair, Tally]:
+    return pooled(
+        ((node_of[source], node_of[target]), tally)
+        for (source, target), tally in pairs.items()
+        if source in node_of and target in node_of and node_of[source] != node_of[target]
+    )
+
+
+def _by_frequency(nodes: dict[str, Tally]) -> list[str]:
+    return sorted(nodes, key=lambda name: (-nodes[name].count, name))
+
+
+def _type(tally: Tally) -> str:
+    types: Counter[str] = Counter()
+    for label, count in tally.labels.items():
+        types[label.partition("_")[0]] += count
+    return most_frequent(types)
+
+
+def _node_attributes(name: str, tally: Tally) -> dict[str, Any]:
+    return {
+        "name": name,
+        "type": _type(tally),
+        "count": tally.count,
+        "reports": tally.report_count,
+        "present": tally.labels["disorder_present"] + tally.labels["device_present"],
+        "denied": tally.labels["disorder_notpresent"] + tally.labels["device_notpresent"],
+        "aliases": sorted(tally.terms),
+        "sizes": [{"mm": list(size), "count": count} for size, count in sorted(tally.sizes.items())],
+    }

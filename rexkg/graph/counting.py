@@ -1,0 +1,89 @@
+"""Extractions → how often, and in which reports, each term and each pair of terms occurs."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import TypeVar
+
+from rexkg.graph.interfaces import Pair
+from rexkg.graph.terms import can_be_node, is_measurement, millimetres
+from rexkg.schema import Report, Sentence
+
+Key = TypeVar("Key", bound=Hashable)
+Size = tuple[float, ...]
+
+
+@dataclass(slots=True)
+class Tally:
+    """The mentions of a node or an edge."""
+
+    labels: Counter[str] = field(default_factory=Counter)
+    reports: list[int] = field(default_factory=list)  # may repeat: a list takes a tenth of a set's memory
+    terms: Counter[str] = field(default_factory=Counter)
+    sizes: Counter[Size] = field(default_factory=Counter)
+    borrowed: int = 0  # mentions as a word inside a longer term, whose label is not this word's
+
+    @property
+    def count(self) -> int:
+        return self.labels.total() + self.borrowed
+
+    @property
+    def report_count(self) -> int:
+        return len(set(self.reports))
+
+    def absorb(self, other: "Tally") -> None:
+        self.labels.update(other.labels)
+        self.reports += other.reports
+        self.terms.update(other.terms)
+        self.sizes.update(other.sizes)
+        self.borrowed += other.borrowed
+
+
+def most_frequent(counts: Mapping[str, int]) -> str:
+    return min(counts, key=lambda name: (-counts[name], name))
+
+
+def pooled(tallies: Iterable[tuple[Key, Tally]]) -> dict[Key, Tally]:
+    """Add up the tallies that share a key."""
+    pools: dict[Key, Tally] = defaultdict(Tally)
+    for key, tally in tallies:
+        pools[key].absorb(tally)
+    return dict(pools)
+
+
+def count_mentions(reports: Iterable[Report]) -> tuple[dict[str, Tally], dict[Pair, Tally]]:
+    found_in: dict[Sentence, list[int]] = defaultdict(list)
+    for number, report in enumerate(reports):
+        for sentence in report.sentences:
+            found_in[sentence].append(number)
+
+    terms: dict[str, Tally] = defaultdict(Tally)
+    pairs: dict[Pair, Tally] = defaultdict(Tally)
+    for sentence, numbers in found_in.items():
+        names, sizes = {}, {}
+        for entity in sentence.entities:
+            term = sentence.term(entity)
+            if _is_term(term) and entity.label != "size":
+                names[entity] = term
+                _add(terms[term], entity.label, numbers)
+            elif size := millimetres(term):
+                sizes[entity] = size
+        for source, target, label in sentence.relations:
+            if source in names and target in names:
+                _add(pairs[names[source], names[target]], label, numbers)
+            elif source in sizes and target in names and label == "modify":
+                terms[names[target]].sizes[sizes[source]] += len(numbers)
+    for term, tally in terms.items():
+        tally.terms[term] = tally.count
+    return dict(terms), dict(pairs)
+
+
+def _add(tally: Tally, label: str, reports: list[int]) -> None:
+    tally.labels[label] += len(reports)
+    tally.reports += reports
+
+
+@lru_cache(maxsize=100_000)
+def _is_term(text: str) -> bool:
+    return can_be_node(text) and not is_measurement(text)

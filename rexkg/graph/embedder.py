@@ -1,0 +1,47 @@
+"""Embeddings of node names, for merging and for alignment."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from rexkg.errors import InputError
+from rexkg.graph.interfaces import Vectors
+from rexkg.pretrained import load_pretrained
+
+WAY_OUT = "Choose embedder=minilm, embedder=medcpt or embedder=biolord, or a local copy with embedder.model=FOLDER."
+BATCH_SIZE = 128
+
+
+class Embedder:
+    """A transformer, pooled by its `mean` or its `first` token. It runs in fp32 on the CPU on every machine."""
+
+    def __init__(self, model: str = "sentence-transformers/all-MiniLM-L6-v2", pooling: str = "mean") -> None:
+        if pooling not in ("mean", "first"):
+            raise InputError(f"embedder.pooling must be mean or first, not '{pooling}'.")
+        self.model, self.tokenizer = load_pretrained(model, WAY_OUT)
+        self.pooling = pooling
+        self.known: dict[str, Vectors] = {}
+        # A folder's name says little about the weights in it, so a sample of them is named too.
+        weights = b"".join(weight.detach().flatten()[:64].numpy().tobytes() for weight in self._used_weights())
+        self.signature = f"{Path(model).name}-{pooling}-{hashlib.sha256(weights).hexdigest()[:8]}"
+
+    def __call__(self, names: Sequence[str]) -> Vectors:
+        new = sorted(set(names) - self.known.keys(), key=lambda name: (len(name), name))
+        for start in range(0, len(new), BATCH_SIZE):
+            batch = new[start : start + BATCH_SIZE]
+            self.known.update(zip(batch, self._embed(batch), strict=True))
+        return np.stack([self.known[name] for name in names])
+
+    def _used_weights(self) -> list[torch.Tensor]:
+        # A checkpoint may lack the pooler, which is then random.
+        return [weight for name, weight in self.model.named_parameters() if "pooler" not in name]
+
+    @torch.inference_mode()
+    def _embed(self, names: list[str]) -> Vectors:
+        inputs = self.tokenizer(names, padding=True, truncation=True, max_length=64, return_tensors="pt")
+        states = self.model(**inputs).last_hidden_state
+        pooled = states[:, 0] if self.pooling == "first" else (states * inputs.attention_mask[..., None]).sum(1)
+        return torch.nn.functional.normalize(pooled).numpy()

@@ -1,0 +1,33 @@
+"""What a graph is, and what building one needs."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Protocol, TypeAlias
+
+import networkx as nx
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    Graph: TypeAlias = nx.DiGraph[str]  # nodes are names
+else:
+    Graph = nx.DiGraph
+Pair = tuple[str, str]  # an edge's source and target
+Vectors = NDArray[np.float32]
+
+
+def edge_counts(graph: Graph) -> dict[Pair, int]:
+    return {(source, target): edge["count"] for source, target, edge in graph.edges(data=True)}
+
+
+class Linker(Protocol):
+    signature: str
+
+    def __call__(self, term: str, /) -> str | None:
+        """The lower-case name of the term's concept, if it has one."""
+
+
+class Embed(Protocol):
+    signature: str
+
+    def __call__(self, names: Sequence[str], /) -> Vectors:
+        """One unit vector for each name: [names, width]."""
