@@ -1,0 +1,8 @@
+"""Score report generators: python evaluate.py reference=radiologists.csv candidates=model.csv output_dir=out"""
+
+from pathlib import Path
+
+from rexkg.cli import run
+
+if __name__ == "__main__":
+    run("evaluate", config_path=str(Path(__file__).resolve().parent / "conf"))

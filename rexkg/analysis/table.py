@@ -1,0 +1,90 @@
+"""Results for the terminal: the paper's Table 1, and what was read from each file."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from rich import box
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+SCORE_COLUMNS = {
+    "NSC": {
+        "nsc_anatomy": "Ana.",
+        "nsc_disorder": "Dis.",
+        "nsc_concept": "Con.",
+        "nsc_device": "Dev.",
+        "nsc_procedure": "Pro.",
+        "nsc": "All",
+        "nsc_exact": "Exact",
+    },
+    "AMS": {
+        "ams_disorder_anatomy": "Dis.Ana.",
+        "ams_device_anatomy": "Dev.Ana.",
+        "ams_disorder_disorder": "Dis.Dis.",
+        "ams": "All",
+    },
+    "SCS": {"scs": "All", "scs_unweighted": "Unweighted"},
+}
+COLUMNS_WIDTH = 100  # of all the scores side by side
+
+
+def render_results(results: Mapping[str, Any], width: int) -> Iterator[RenderableType]:
+    candidates = {name + " *" * bool(row["differs_in"]): row for name, row in results["candidates"].items()}
+    yield from render_sides({"reference": results["reference"]}, candidates)
+    # A table that is too wide would have its digits cut, so a narrow terminal gets two.
+    is_wide = width >= COLUMNS_WIDTH + max(map(len, candidates))
+    for groups in [("NSC", "AMS", "SCS")] if is_wide else [("NSC",), ("AMS", "SCS")]:
+        yield _score_table(candidates, groups)
+    yield "Higher is better, and 1 is full coverage. NSC: terms. AMS: their relations. SCS: the top subgraphs."
+    for name, row in results["candidates"].items():
+        if row["differs_in"]:
+            yield Text(f"* {name} differs from the reference in {', '.join(row['differs_in'])}, which moves scores.")
+    yield Text(f"Scores compare only under one signature, and on one reference:\n{results['signature']}", "dim")
+
+
+def render_sides(*groups: Mapping[str, Mapping[str, Any]]) -> Iterator[RenderableType]:
+    sides = [side for group in groups for side in group.items()]
+    table = _table(["Reports", "Empty", "Nodes", "Edges", "Thresholds", "Paired by"])
+    for name, side in sides:
+        counts = (
+            "-" if side[key] is None else f"{side[key]:,}" for key in ("reports", "empty_reports", "nodes", "edges")
+        )
+        thresholds = f"{side['min_count'] or '-'} / {side['min_edge_count'] or '-'}"
+        table.add_row(Text(name), *counts, Text(thresholds), side["paired_by"] or "-")
+        left_out = "".join(f" Left out {entry['reports']:,}: {entry['reason']}." for entry in side["left_out"])
+        yield Text(f"{name}: read from {side['text']}.{left_out}")
+    yield table
+
+
+def _score_table(candidates: Mapping[str, Mapping[str, Any]], groups: tuple[str, ...]) -> Table:
+    columns = {key: f"{group}\n{title}" for group in groups for key, title in SCORE_COLUMNS[group].items()}
+    best = {key: max(row[key] or 0 for row in candidates.values()) for key in columns}
+    table = _table(list(columns.values()))
+    for name, row in candidates.items():
+        cells = (
+            "-" if row[key] is None else Text(f"{row[key]:.3f}", "bold" * (row[key] == best[key])) for key in columns
+        )
+        table.add_row(Text(name), *cells)
+    return table
+
+
+def render_f1(scores: Mapping[str, Any]) -> Table:
+    """Precision, recall and F1 for each dev file and label."""
+    table = _table(["Precision", "Recall", "F1", "Support"])
+    for source, kinds in scores.items():
+        table.add_section()
+        table.add_row(Text(source, "bold"))
+        for kind, labels in kinds.items():
+            for label, row in labels.items():
+                rates = (f"{row[key]:.3f}" for key in ("precision", "recall", "f1"))
+                table.add_row(f"{kind}, all" if label == "all" else f"  {label}", *rates, str(row["support"]))
+    return table
+
+
+def _table(titles: list[str]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, padding=(0, 1, 0, 0))
+    table.add_column(overflow="fold")
+    for title in titles:
+        table.add_column(title, justify="right", no_wrap=True)
+    return table

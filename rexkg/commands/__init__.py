@@ -1,0 +1,1 @@
+"""The three commands. Hydra stops here: everything below takes typed arguments."""

@@ -1,0 +1,77 @@
+"""Config values → the typed arguments of the library."""
+
+import os
+from collections import Counter
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from hydra.core.hydra_config import HydraConfig
+from hydra.types import RunMode
+from omegaconf import DictConfig, ListConfig, OmegaConf
+
+from rexkg.errors import InputError, require_at_least
+from rexkg.graph.building import Thresholds
+from rexkg.reports.reading import Source
+
+SOURCE_KEYS = [field.name for field in fields(Source)]
+
+
+def output_dir(config: DictConfig) -> Path:
+    """Each run of a sweep gets a folder of its own."""
+    folder = Path(str(config.output_dir)).expanduser()
+    if any(path.exists() and not path.is_dir() for path in (folder, *folder.parents)):
+        raise InputError(f"output_dir={folder} is a file, or lies inside one. Give a folder.")
+    is_sweep = HydraConfig.initialized() and HydraConfig.get().mode == RunMode.MULTIRUN
+    return folder / str(HydraConfig.get().job.num) if is_sweep else folder
+
+
+def thresholds(config: DictConfig) -> Thresholds:
+    counts = (None if count == "auto" else count for count in (config.graph.min_count, config.graph.min_edge_count))
+    return Thresholds(next(counts), next(counts), config.graph.merge_threshold)
+
+
+def max_reports(config: DictConfig) -> int | None:
+    if config.max_reports is None:
+        return None
+    require_at_least(1, "max_reports", config.max_reports)
+    return int(config.max_reports)
+
+
+def as_list(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, ListConfig | list) else [] if value is None else [value]
+
+
+def source(value: Any, config: DictConfig) -> Source:
+    """A path, or a mapping with `path` and that file's own choices, which outrank those for all files."""
+    own = OmegaConf.to_container(value, resolve=True) if isinstance(value, DictConfig) else {"path": value}
+    assert isinstance(own, dict)
+    if isinstance(value, ListConfig) or not own.get("path") or not set(own) <= set(SOURCE_KEYS):
+        raise InputError(f"{value} is not a file. Give one path, or a mapping with keys from {', '.join(SOURCE_KEYS)}.")
+    chosen = {key: own.get(key, config.get(key)) for key in SOURCE_KEYS}
+    return Source(**{key: str(choice) for key, choice in chosen.items() if choice is not None})
+
+
+def named_sources(value: Any, config: DictConfig) -> dict[str, Source]:
+    if isinstance(value, DictConfig) and "path" not in value:
+        return {str(name): source(item, config) for name, item in value.items()}
+    sources = [source(item, config) for item in as_list(value)]
+    return dict(zip(_names(sources), sources, strict=True))
+
+
+def _names(sources: list[Source]) -> list[str]:
+    """File stems, kept apart by as many folders as it takes, or else by their endings or columns."""
+    choices = [_ever_longer_names(source) for source in sources]
+    takers = Counter(name for own in choices for name in set(own))
+    names = [next((name for name in own if takers[name] == 1), own[0]) for own in choices]
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(f"Two candidates would be called {repeated[0]}. Name them: candidates={{a:FILE,b:FILE}}.")
+    return names
+
+
+def _ever_longer_names(source: Source) -> list[str]:
+    path = Path(os.path.abspath(source.file))
+    stem = path.name if path.is_dir() else Path(path.name.removesuffix(".gz")).stem
+    folders = path.parts[1:-1]
+    by_folder = ["_".join([*folders[at:], stem]) for at in range(len(folders), -1, -1)]
+    return [*by_folder, path.name, *(f"{stem}_{choice}" for choice in (source.text_column, source.split) if choice)]
