@@ -2,10 +2,10 @@
 
 import logging
 import warnings
-from functools import partial
+from typing import Any
 
 from hydra.utils import instantiate
-from lightning import seed_everything
+from lightning import Callback, Trainer, seed_everything
 from lightning.fabric.utilities.exceptions import MisconfigurationException
 from omegaconf import DictConfig, OmegaConf
 from rich.console import Console
@@ -42,11 +42,18 @@ def run(config: DictConfig) -> None:
     console = Console()
     console.print(f"Training on {len(data.train):,} sentences, with {sum(map(len, data.dev.values())):,} for dev.")
     logger = instantiate(config.logger, save_dir=folder)
-    make_trainer = partial(instantiate(config.trainer, _partial_=True), logger=logger, precision=_precision(config))
-    try:
-        fit(model, data, Optimization(**config.optimizer), make_trainer, folder / "checkpoints", config.resume)
-    except MisconfigurationException as error:
-        raise InputError(f"Lightning refuses the trainer settings: {error}") from None
+
+    def make_trainer(callbacks: list[Callback], **settings: Any) -> Trainer:
+        callbacks += instantiate(config.trainer.get("callbacks")) or []
+        try:
+            trainer: Trainer = instantiate(config.trainer, _partial_=True)(
+                callbacks=callbacks, logger=logger, precision=_precision(config), **settings
+            )
+        except (MisconfigurationException, TypeError, ValueError) as error:
+            raise InputError(f"Lightning refuses the trainer settings: {error}") from None
+        return trainer
+
+    fit(model, data, Optimization(**config.optimizer), make_trainer, folder / "checkpoints", config.resume)
 
     with staged(folder) as scratch:
         scores = save_with_scores(model, data, scratch / "extractor")
@@ -65,6 +72,7 @@ def _quieten_lightning() -> None:
     logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
     for advice in (
         "does not have many workers",
+        "smaller than the logging interval",
         "exists and is not empty",
         "in eval mode",
         "LeafSpec",

@@ -19,7 +19,7 @@ def cut(sentence: Sentence, size: int) -> list[Sentence]:
     for start in window_starts(len(sentence.tokens), size):
         inside = {e: _moved(e, -start) for e in sentence.entities if start <= e.start and e.end < start + size}
         relations = _relations_among(inside, sentence.relations)
-        windows.append(sentence._make((sentence.tokens[start : start + size], tuple(inside.values()), relations)))
+        windows.append(type(sentence)(sentence.tokens[start : start + size], tuple(inside.values()), relations))
     return windows
 
 

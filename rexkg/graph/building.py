@@ -76,7 +76,7 @@ def _split_compounds(nodes: dict[str, Tally], link: Linker) -> dict[str, str]:
     """
     words_of = {name: most_frequent(tally.terms).split() for name, tally in nodes.items()}
     single = {_concept_key(name, link): nodes[name] for name, words in words_of.items() if len(words) == 1}
-    last_words = {}
+    last_words: dict[str, str] = {}
     for name, words in words_of.items():
         keys = [_concept_key(word, link) for word in words]
         if len(words) > 1 and all(key in single for key in keys):

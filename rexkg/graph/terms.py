@@ -10,7 +10,7 @@ HYPHEN = re.compile(r"(?<!\d)-|-(?!\d)")
 MM_PER_UNIT = {"mm": 1.0, "millimet": 1.0, "cm": 10.0, "centimet": 10.0, "inch": 25.4}
 NUMBER = r"(?:\d+(?:\.\d+)?|\.\d+)"
 UNIT = r"mm|cm|millimet|centimet|inch"
-MEASUREMENT = re.compile(rf"(?:[\d.\sx×*-]|by|to|(?:{UNIT})(?:ers?|res?|es|s)?)+")
+MEASUREMENT = re.compile(rf"(?:[\d.,\sx×*-]|by|to|(?:{UNIT})(?:ers?|res?|es|s)?)+")
 DIMENSION = re.compile(rf"(?<![a-wyz\d.])(?:{NUMBER}(?:-|to))?({NUMBER})-?({UNIT})?")
 
 
@@ -34,7 +34,8 @@ def millimetres(size: str) -> tuple[float, ...]:
     >>> millimetres("1.2 x 3.4 cm"), millimetres("3-4 mm"), millimetres("t12 inferior")
     ((12.0, 34.0), (4.0,), ())
     """
-    compact = re.sub(r"\s", "", re.sub(r"\b(?:by|and)\b|(?<=[a-z\d]) (?=\d.*[cm]m)(?<!to )", "x", size))
+    decimal_points = re.sub(r"(?<=\d) ?, ?(?=\d)|\. ", ".", size)
+    compact = re.sub(r"\b(?:by|and)\b|(?<=\d) (?=\d)", "x", decimal_points).replace(" ", "")
     dimensions, unit = [], ""
     for number, own_unit in reversed(DIMENSION.findall(compact)):
         if unit := own_unit or unit:

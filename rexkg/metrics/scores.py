@@ -23,7 +23,7 @@ def compare(reference: Graph, candidate: Graph, embed: Embed, k: int = 2, top: f
     """How much of the reference graph the candidate covers: the columns of the paper's Table 1, and two more."""
     alignment = align(reference, candidate, embed)
     weighted, unweighted = scs(reference, alignment, k, top)
-    return {
+    scores = {
         "nsc": nsc(reference, alignment),
         "ams": ams(reference, alignment),
         "scs": weighted,
@@ -32,6 +32,8 @@ def compare(reference: Graph, candidate: Graph, embed: Embed, k: int = 2, top: f
         **{f"ams_{rows}_{columns}": ams(reference, alignment, rows, columns) for rows, columns in BLOCKS},
         "scs_unweighted": unweighted,
     }
+    # Later digits of a cosine depend on which names were embedded together.
+    return {name: score and round(score, 6) for name, score in scores.items()}
 
 
 def nsc(reference: Graph, alignment: Alignment, node_type: str | None = None) -> float | None:
@@ -63,7 +65,7 @@ def scs(reference: Graph, alignment: Alignment, k: int = 2, top: float = 0.1) ->
 
 
 def _of_type(graph: Graph, node_type: str | None) -> set[str]:
-    return {node for node, own_type in graph.nodes(data="type") if node_type in (None, own_type)}
+    return {node for node in graph if node_type in (None, graph.nodes[node]["type"])}
 
 
 def _sparse_rows(edges: Mapping[Pair, int], sources: set[str], targets: set[str]) -> dict[str, dict[str, int]]:

@@ -35,7 +35,7 @@ class Subgraphs:
         if k == 3:
             self.members = self._triples()
 
-        importance = self.node_sums(dict(graph.nodes(data="count", default=0)))
+        importance = self.node_sums({name: graph.nodes[name]["count"] for name in graph})
         importance *= self.edge_sums(edge_counts(graph))
         count = math.ceil(Fraction(str(top)) * len(importance))  # in floats, 10% of 30 rounds up to 4
         contenders = np.flatnonzero(importance >= np.sort(importance)[-count]) if count else np.arange(0)
@@ -44,7 +44,8 @@ class Subgraphs:
 
     def node_sums(self, values: Mapping[str, float]) -> NDArray[np.float64]:
         by_number = np.array([values[name] for name in self.names], dtype=float)
-        return by_number[self.members].sum(axis=1)
+        sums: NDArray[np.float64] = by_number[self.members].sum(axis=1)
+        return sums
 
     def edge_sums(self, values: Mapping[Pair, float]) -> NDArray[np.float64]:
         """For each subgraph, the sum of the values of the directed edges among its nodes."""
@@ -57,7 +58,8 @@ class Subgraphs:
 
     def _keys(self, first: Numbers, second: Numbers) -> Numbers:
         """One number for each pair of nodes, whatever its direction."""
-        return np.minimum(first, second) * len(self.names) + np.maximum(first, second)
+        keys: Numbers = np.minimum(first, second) * len(self.names) + np.maximum(first, second)
+        return keys
 
     def _keys_of(self, pairs: Iterable[Pair]) -> Numbers:
         ends = np.array([(self.numbers[a], self.numbers[b]) for a, b in pairs], dtype=np.int64).reshape(-1, 2)

@@ -24,8 +24,10 @@ GENERATED = re.compile(
     rf"|outputs?|res|responses?){_OF_TEXT}(?:v?\d+|[ab])?"
 )
 TRUE = re.compile(rf"{_OF_TEXT}(?:gts?|groundtruths?|true|truth|gold|refs?|references?|targets?){_OF_TEXT}")
-IDS = ("studyid", "study", "pathtoimage", "volumename", "uid", "reportid", "dockey", "accession", "accessionnumber")
-IDS += ("id", "imageid", "dicomid", "rocoid")
+IDS = (  # the first that a file has is taken
+    *("studyid", "study", "pathtoimage", "volumename", "uid", "reportid", "dockey", "accession", "accessionnumber"),
+    *("id", "imageid", "dicomid", "rocoid"),
+)
 PER_FILE = "for this file alone, give it as {{path:FILE,{0}:NAME}}"
 
 

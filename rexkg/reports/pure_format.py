@@ -24,7 +24,7 @@ from rexkg.schema import (
 
 FORMAT_VERSION = 1
 LABELLED, PREDICTED = ("ner", "relations"), ("predicted_ner", "predicted_relations")
-FROM_ELSEWHERE = {"extractor": UNKNOWN, "precision": UNKNOWN, "section": UNKNOWN, "has_ids": True}
+FROM_ELSEWHERE: dict[str, Any] = {"extractor": UNKNOWN, "precision": UNKNOWN, "section": UNKNOWN, "has_ids": True}
 
 
 def write_extractions(corpus: Corpus, path: Path) -> None:
@@ -73,7 +73,7 @@ def to_document(report: Report) -> dict[str, Any]:
 def from_document(document: Any, place: str, keys: tuple[str, str] | None) -> Report:
     """Read a line's tokens, and its labels from `keys`, if given."""
     try:
-        tokens = document.get("sentences") if isinstance(document, dict) else None
+        tokens: Any = document.get("sentences") if isinstance(document, dict) else None
         if not (_is_list_of_lists(tokens) and all(isinstance(word, str) for words in tokens for word in words)):
             raise InputError("'sentences' must be a list of sentences, each a list of strings")
         sentences = [Sentence(tuple(words)) for words in tokens]

@@ -16,7 +16,7 @@ from rexkg.reports.pure_format import read_documents
 from rexkg.reports.studies import study_of_image
 from rexkg.reports.tables import Record, read_delimited, read_parquet, read_workbook
 from rexkg.reports.text import check_length, check_section, parse_report
-from rexkg.schema import Corpus, Report
+from rexkg.schema import Corpus, Report, Sentence
 
 FORMATS = ".csv, .tsv, .txt, .json, .jsonl, .parquet, .xlsx or .xml, gzipped or not, or a folder or archive of reports"
 
@@ -53,8 +53,9 @@ def read_reports(source: Source | str | Path, section: str = "findings", generat
     text_columns, id_column = columns.text(section, generated, source.text_column), columns.id(source.id_column)
     chosen, splits = _in_split(source, records, columns.split())
     ids = [_cell(record, id_column) for record in chosen]
+    unnamed = "row " if any(ids) else ""
     reports = [
-        _report(record, id or f"{'row ' * any(ids[:1])}{number}", text_columns, section)
+        _report(record, id or f"{unnamed}{number}", text_columns, section)
         for number, (id, record) in enumerate(zip(ids, chosen, strict=True), 1)
     ]
     studies = _one_per_study(reports, chosen)
@@ -116,13 +117,13 @@ def _cell(record: Record, column: str | None, strip: bool = True) -> str:
 
 def _report(record: Record, id: str, columns: list[str], section: str) -> Report:
     """The text of several columns is joined by blank lines."""
-    text, sentences, starts = "", [], []
+    text, sentences, starts = "", list[Sentence](), list[int]()
     for column in columns:
         cell = _cell(record, column, strip=False)
         check_length(len(cell), record.place)
         # A column that is named for one section holds that section, whichever was asked for.
-        own = next((name for name, pattern in SECTION_TEXT.items() if pattern.fullmatch(plain(column))), section)
-        part = parse_report(cell, id, section if section in ("both", "all") else own)
+        own = next((name for name, pattern in SECTION_TEXT.items() if pattern.fullmatch(plain(column))), None)
+        part = parse_report(cell, id, section if section in ("both", "all") else own or section, bool(own))
         if len(columns) == 1:
             return part
         sentences += part.sentences

@@ -11,7 +11,7 @@ HEADERS = {
     "findings": r"findings?",
     "impression": r"impressions?|conclusions?|opinion",
     "history": r"(?:clinical |patient )?(?:indications?|history)|clinical (?:information|data|details|question)"
-    r"|reason for (?:the )?(?:exam|examination|study|request)|(?:admitting )?diagnosis|symptoms?",
+    r"|reason for (?:the )?(?:exam|examination|study|request)|admitting diagnosis|symptoms?",
     "preface": r"comparisons?(?: stud(?:y|ies)| films?| exams?)?|technique|exam|examination|procedure|study|date",
     "other": r"narrative|recommendations?(?:\(s\))?|notifications?|summary|accession(?: number)?|wet read|addendum"
     r"|(?:electronically )?signed(?: by)?|final report|end of impression",
@@ -19,6 +19,7 @@ HEADERS = {
     r"|lines?|tubes?|(?:support )?devices?|airways?|pneumothorax|(?:pleural )?effusions?|consolidation|liver|brain)"
     r"(?:(?: ?[,/&] ?| and | )[a-z]+){0,3}",
 }
+SCORED, NOT_SCORED = {"findings", "impression", "both"}, {"history", "preface", "other"}
 NAMES = "|".join(f"(?P<{kind}>{names})" for kind, names in HEADERS.items()).replace(" ", r"\s")
 HEADER = re.compile(rf"\b(?:{NAMES})(?: ?(?P<colon>:)| {{0,20}}(?=\n|\Z))", re.IGNORECASE)
 MAY_HAVE_HEADER = re.compile(r":|^[# ]*[a-z /&]{4,30}$", re.IGNORECASE | re.MULTILINE)
@@ -36,8 +37,10 @@ class Part(NamedTuple):
     end: int
 
 
-def section_spans(text: str, section: str) -> list[tuple[int, int]]:
+def section_spans(text: str, section: str, is_section: bool = False) -> list[tuple[int, int]]:
     """Where the section's text lies, without its header. Text with no findings or impression header is its own body.
+
+    So is text that `is_section` already, such as a cell of a findings column, apart from the other section.
 
     >>> text = "Indication: rule out pneumonia. Lungs: clear. Impression: normal."
     >>> [text[start:end].strip() for start, end in section_spans(text, "findings")]
@@ -47,9 +50,9 @@ def section_spans(text: str, section: str) -> list[tuple[int, int]]:
     if section == "all":
         return [(start, end) for _, start, end in parts]
     kinds = {part.kind for part in parts}
-    if not kinds & {"findings", "impression", "both"}:
-        return [_body(text, part) for part in parts]
     wanted = SECTIONS[section] | {"both"}
+    if is_section or not kinds & SCORED:
+        return [_body(text, part) for part in parts if part.kind not in SCORED - wanted]
     if "findings" in wanted and not kinds & {"findings", "both"}:
         is_title = parts[1].kind in ("history", "preface")
         wanted |= {"organ"} if is_title else {"organ", "opening"}
@@ -65,7 +68,7 @@ def _parts(text: str) -> Iterator[Part]:
     for match in HEADER.finditer(text) if MAY_HAVE_HEADER.search(text) else ():
         found = next(name for name in HEADERS if match[name])
         # An organ's label is part of a finding. It matters only where it ends a section that is not scored.
-        if _is_header(text, match, found) and (found != "organ" or kind in ("history", "preface", "other")):
+        if _is_header(text, match, found) and (found != "organ" or kind in NOT_SCORED):
             yield Part(kind, start, match.start())
             kind, start = found, match.start() if found == "organ" else match.end()
     yield Part(kind, start, len(text))
@@ -75,16 +78,17 @@ def _is_header(text: str, match: re.Match[str], kind: str) -> bool:
     before = text[max(match.start() - 80, 0) : match.start()]
     previous = before.rstrip(" #")[-1:]
     if not match["colon"]:
-        # Alone on its line, and not as the last word of a wrapped sentence.
-        return kind != "organ" and previous in "\n" and not match[0].islower()
-    if kind in ("both", "findings", "impression"):
+        # Alone on its line, and not as a word of a wrapped sentence.
+        following = text[match.end() : match.end() + 80].lstrip()[:1]
+        return kind != "organ" and previous in "\n" and not (match[0].islower() or following.islower())
+    if kind in SCORED:
         return not INSIDE_A_SECTION.search(before)
     return previous in "\n.;:_" or before.rstrip().lower().endswith("final report")
 
 
 def _body(text: str, part: Part) -> tuple[int, int]:
     """What is left of a part after the text that its header stands for."""
-    if part.kind in ("opening", "organ"):
+    if part.kind not in NOT_SCORED:
         return part.start, part.end
     own_text = (FIRST_SENTENCE if part.kind == "preface" else PARAGRAPH).match(text, part.start, part.end)
     return own_text.end() if own_text else part.end, part.end

@@ -3,17 +3,17 @@
 import re
 import sys
 from collections.abc import Iterator
+from itertools import pairwise
 
 from rexkg.schema import Tokens, tokenize
 
 BREAK = "\f"  # cleaning leaves none, so it can mark boundaries without moving any offset
-ABBREVIATIONS = ("dr", "drs", "mr", "mrs", "ms", "prof", "st", "vs", "cf", "approx", "appr", "incl", "esp", "fig")
-ABBREVIATIONS += ("rt", "lt", "sup", "inf", "ant", "lat", "bilat", "resp")
+ABBREVIATIONS = "dr|drs|mr|mrs|ms|prof|st|vs|cf|approx|appr|incl|esp|fig|rt|lt|sup|inf|ant|lat|bilat|resp"
 INNER_STOP = "|".join(
     [
         r"(?<![a-z)]\.)(?=\d)",  # 1.2 and .5
-        *(rf"(?<=\b{abbreviation}\.)" for abbreviation in ABBREVIATIONS),
-        r"(?<=\b[a-z]\.)(?=[a-z]\b)|(?<=\b[a-z]\.[a-z]\.)",  # e.g. and p.m.
+        *(rf"(?<=\b{abbreviation}\.)" for abbreviation in ABBREVIATIONS.split("|")),
+        r"(?<=\b[a-z]\.)(?=[a-z]\b)|(?<=\b[a-z]\.[a-z]\.)|(?<=\d[ap]\.)(?=m\b)|(?<=\d[ap]\.m\.)",  # e.g. and p.m.
         r"(?<=\bdr\. [a-z]\.)|(?<=\bno\.)(?= ?\d+\b[^.)])",
         r"(?<=[cm]m\.)(?=\s+(?:above|below|from|x|by|in\s+(?:size|diameter|length))\b)",
     ]
@@ -25,7 +25,8 @@ LABEL = re.compile(r"[a-z][a-z ,/&-]{1,40}:", re.IGNORECASE)
 WRAPPED_HYPHEN = re.compile(r"(?<=\w)- *\n *(?=\w)")
 JOINING_WORDS = {"and", "or", "of", "with", "without", "to", "is", "are", "was", "were", "than", "versus", "which"}
 UNFINISHED = JOINING_WORDS | {"the", "a", "an", "in", "on", "at", "for", "from", "by", "not"}
-WRAP_SLACK = 8  # de-identification shortens lines after they were wrapped
+FULL_STOP = re.compile(r"[^\d\s] ?\.(?!\S)")
+NARROWEST_WRAP = 55  # the longest item of a list looks like a full line, but is seldom this long
 
 
 def split_sentences(text: str) -> Iterator[tuple[int, Tokens]]:
@@ -42,35 +43,31 @@ def split_sentences(text: str) -> Iterator[tuple[int, Tokens]]:
 
 
 def _mark_line_ends(text: str) -> str:
+    """In prose, a line break is nearly always a wrap. In text without full stops, it nearly always ends an item."""
     text = BULLET.sub(lambda bullet: BREAK.rjust(len(bullet[0])), text)
     if "\n" not in text:
         return text
     lines = text.split("\n")
-    width = max(len(line.rstrip()) for line in lines)
-    is_prose, has_capitals = bool(re.search(r"[^\d\s] ?\.(?!\S)", text)), not text.islower()
-    # An unfinished sentence goes on even after a blank line.
-    following = [""] * len(lines)
-    for number in range(len(lines) - 2, -1, -1):
-        following[number] = lines[number + 1].strip(" ") or following[number + 1]
-    marked = []
-    for line, next_line, next_text in zip(lines, [*lines[1:], ""], following, strict=True):
-        is_full = len(line.rstrip()) + len(next_text.partition(" ")[0]) + WRAP_SLACK > width
-        is_wrapped = is_prose and is_full and bool(next_line.strip())
-        goes_on = is_wrapped or _is_unfinished(line, next_text, has_capitals)
-        marked.append(line + ("\n" if goes_on and not _starts_labelled_item(line, next_text) else BREAK))
-    return "".join(marked)
-
-
-def _is_unfinished(line: str, following: str, has_capitals: bool) -> bool:
-    if not (line.strip() and following):
-        return False
-    last, first = line.rsplit(maxsplit=1)[-1].lower(), following.partition(" ")[0]
-    is_open = last in UNFINISHED or last[-1] in ",:/(-"
-    return is_open or first.lower() in JOINING_WORDS or (has_capitals and first[0].islower())
-
-
-def _starts_labelled_item(line: str, following: str) -> bool:
-    return bool(LABEL.match(following) and LABEL.match(line.lstrip()))
+    filled = [(number, line.strip(" ")) for number, line in enumerate(lines) if line.strip(" ")]
+    width = max((len(line) for _, line in filled), default=0)
+    is_prose, has_capitals = bool(FULL_STOP.search(text)), any(line[0].isupper() for _, line in filled)
+    ends = ["\n"] * len(lines)
+    for (number, line), (next_number, next_line) in pairwise(filled):
+        last, first = line.rpartition(" ")[2].lower(), next_line.partition(" ")[0]
+        is_full = len(line) + 1 + len(first) > width
+        is_unfinished = last in UNFINISHED or last[-1] in ",:/(-" or first.lower() in JOINING_WORDS
+        if LABEL.match(line) and LABEL.match(next_line):
+            breaks = True
+        elif is_unfinished or (has_capitals and first[0].islower()):
+            breaks = False
+        elif next_number > number + 1:
+            breaks = True
+        elif is_prose:
+            breaks = first[0].isupper() and first[1:2].islower() and not is_full
+        else:
+            breaks = not (is_full and width >= NARROWEST_WRAP)
+        ends[number] = BREAK if breaks else "\n"
+    return "".join(map(str.__add__, lines, ends))
 
 
 def _mark_list_items(text: str) -> str:

@@ -34,10 +34,10 @@ def check_length(characters: int, place: str) -> None:
         )
 
 
-def parse_report(text: str, id: str = "", section: str = "findings") -> Report:
+def parse_report(text: str, id: str = "", section: str = "findings", is_section: bool = False) -> Report:
     check_section(section)
     cleaned = clean(text)
-    spans = [] if cleaned.strip().lower() in MISSING else section_spans(cleaned, section)
+    spans = [] if cleaned.strip().lower() in MISSING else section_spans(cleaned, section, is_section)
     found = [(start + at, tokens) for start, end in spans for at, tokens in split_sentences(cleaned[start:end])]
     return Report(id, tuple(Sentence(tokens) for _, tokens in found), text, tuple(start for start, _ in found))
 

@@ -1,6 +1,6 @@
 """Precision, recall and F1 of entities or relations."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import compress
 from typing import Any
 
@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from torchmetrics import Metric
 
+from rexkg.extraction.extractor import Extractor
 from rexkg.schema import ENTITY_LABELS, RELATION_LABELS, EntitiesOnly, Sentence
 
 
@@ -51,6 +52,11 @@ class LabelF1(Metric):
         if self.kind == "entity":
             return {(number, *entity) for number, sentence in enumerate(sentences) for entity in sentence.entities}
         return {(number, a[:2], b[:2], label) for number, s in enumerate(sentences) for a, b, label in s.relations}
+
+
+def score_extractor(extractor: Extractor, files: Mapping[str, Sequence[Sentence]]) -> dict[str, Any]:
+    found = extractor.label(sentence.tokens for sentences in files.values() for sentence in sentences)
+    return {name: label_scores([found[s.tokens] for s in sentences], sentences) for name, sentences in files.items()}
 
 
 def label_scores(predicted: Sequence[Sentence], labelled: Sequence[Sentence]) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from rexkg.extraction.pure import Pure
 from rexkg.extraction.saving import save_pure
 from rexkg.files import write_json
 from rexkg.training.data import PureDataModule
-from rexkg.training.f1 import label_scores
+from rexkg.training.f1 import score_extractor
 from rexkg.training.modules import Optimization, stages
 
 
@@ -37,7 +37,7 @@ def fit(
             folder, "best", "dev/f1", mode="max", save_weights_only=True, enable_version_counter=False
         )
         latest = ModelCheckpoint(folder, "last", enable_version_counter=False)
-        module, last = stage(model, optimization), folder / "last.ckpt"
+        module, last = stage(model, optimization, data.seed), folder / "last.ckpt"
         trainer = make_trainer(callbacks=[best, latest], reload_dataloaders_every_n_epochs=1)
         trainer.fit(module, data, ckpt_path=last if last.exists() else None, weights_only=True)
         if (folder / "best.ckpt").exists():  # there is none if validation is turned off
@@ -47,10 +47,6 @@ def fit(
 def save_with_scores(model: Pure, data: PureDataModule, folder: Path) -> dict[str, Any]:
     """The scores are those of the extractor as it loads again, for each dev file."""
     save_pure(model, folder)
-    extractor = Extractor(folder)
-    scores = {}
-    for name, sentences in data.dev.items():
-        found = extractor.label(sentence.tokens for sentence in sentences)
-        scores[name] = label_scores([found[sentence.tokens] for sentence in sentences], sentences)
+    scores = score_extractor(Extractor(folder), data.dev)
     write_json(scores, folder / "dev_scores.json")
     return scores

@@ -30,9 +30,9 @@ class PureModule(LightningModule):
     stage = "joint"
     kinds: tuple[str, ...] = ("entity", "relation")
 
-    def __init__(self, model: Pure, optimization: Optimization) -> None:
+    def __init__(self, model: Pure, optimization: Optimization, seed: int = 0) -> None:
         super().__init__()
-        self.model, self.optimization = model, optimization
+        self.model, self.optimization, self.seed = model, optimization, seed
         self.scores = nn.ModuleDict({kind: LabelF1(kind) for kind in self.kinds})
         model.eval().requires_grad_(False)
         for part in self.trained_parts():
@@ -43,6 +43,10 @@ class PureModule(LightningModule):
 
     def loss(self, batch: list[Sentence], words: Words) -> Tensor:
         return self.model.entity_loss(batch, words) + self.model.relation_loss(batch, words)
+
+    def on_train_epoch_start(self) -> None:
+        # Dropout then depends on the seed and the epoch alone, so a resumed run ends as an unbroken one.
+        torch.manual_seed(self.seed * 100_003 + self.current_epoch)
 
     def training_step(self, batch: list[Sentence]) -> Tensor | None:
         words = self.model.read([sentence.tokens for sentence in batch])

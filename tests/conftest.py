@@ -1,0 +1,123 @@
+import csv
+import json
+import string
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import settings
+from transformers import BertConfig, BertModel, BertTokenizer
+
+from rexkg import cli
+from rexkg.extraction.extractor import Extractor
+from rexkg.files import ASSETS
+from rexkg.schema import Report
+from rexkg.training.notation import parse_notation
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parents[1]
+SAMPLE = ASSETS / "sample"
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """A real BERT with random weights, whose vocabulary is the alphabet and has no unused tokens."""
+    folder = tmp_path_factory.mktemp("tiny_encoder")
+    characters = string.ascii_lowercase + string.digits + ".,-"
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *characters, *(f"##{c}" for c in characters)]
+    BertTokenizer({piece: number for number, piece in enumerate(pieces)}).save_pretrained(folder)
+    torch.manual_seed(0)
+    size = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2, "num_hidden_layers": 1}
+    BertModel(BertConfig(vocab_size=len(pieces), max_position_embeddings=72, **size)).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def extractor():
+    return Extractor()
+
+
+@dataclass
+class Commands:
+    """Runs the commands as the terminal does, but in this process."""
+
+    folder: Path
+    embedder: Path
+    monkeypatch: pytest.MonkeyPatch
+
+    def run(self, command, *arguments, out="out"):
+        if command != "train":
+            arguments = (f"embedder.model={self.embedder}", f"cache_dir={self.folder / 'cache'}", *arguments)
+        flags = [argument for argument in arguments if argument.startswith("-")]
+        options = [argument for argument in arguments if argument not in flags]
+        self.monkeypatch.setattr(sys, "argv", [command, *flags, *options, f"output_dir={self.folder / out}"])
+        cli.run(command, str(ROOT / "conf"))
+        return self.folder / out
+
+    def evaluate(self, *arguments, out="out"):
+        return json.loads((self.run("evaluate", *arguments, out=out) / "scores.json").read_text())
+
+    def infer(self, *arguments, out="out"):
+        lines = (self.run("infer", *arguments, out=out) / "extractions.jsonl").read_text().splitlines()
+        return [json.loads(line) for line in lines]
+
+    def error(self, command, *arguments):
+        with pytest.raises(SystemExit) as stopped:
+            self.run(command, *arguments)
+        assert str(stopped.value).startswith("Error: ")
+        return str(stopped.value)
+
+
+@pytest.fixture
+def commands(tmp_path, tiny_encoder, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Commands(tmp_path, tiny_encoder, monkeypatch)
+
+
+class Cosines:
+    """An embedder with chosen cosines between some names, and 0 between all others."""
+
+    signature = "chosen"
+
+    def __init__(self, pairs=()):
+        self.pairs = dict(pairs)
+        self.axes = {}
+
+    def __call__(self, names):
+        return np.stack([self.vector(name) for name in names])
+
+    def vector(self, name):
+        own = np.eye(1, 256, self.axes.setdefault(name, len(self.axes)))[0]
+        for (first, second), cosine in self.pairs.items():
+            if first == name:
+                return cosine * self.vector(second) + (1 - cosine**2) ** 0.5 * own
+        return own
+
+
+def labelled(*texts):
+    """A report for each text in the corpus notation, with ` | ` before its relations."""
+    return [
+        Report(str(number), tuple(parse_notation(text.replace(" | ", "\n "), "test")))
+        for number, text in enumerate(texts)
+    ]
+
+
+def write_csv(path, rows, header=("study_id", "report"), **dialect):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    with open(path, "w", newline="", encoding="utf-8") as file:
+        csv.writer(file, **dialect).writerows([header, *rows] if header else rows)
+    return path
+
+
+def sample_rows(name="reference", count=60):
+    with open(SAMPLE / f"{name}.csv", newline="", encoding="utf-8") as file:
+        return list(csv.reader(file))[1 : count + 1]
+
+
+def headline(row):
+    return [row["nsc"], row["ams"], row["scs"]]
