@@ -55,9 +55,8 @@ def main() -> None:
             rows.append((start_up, ours, bert, ours / bert))
     start_up, ours, bert, ratio = map(statistics.median, zip(*rows, strict=True))
     print(f"{len(sentences):,} distinct sentences; medians of {REPEATS} runs; start-up of {start_up:.1f} s left out")
-    print(
-        f"infer.py {ours:,.0f}/s, BERT-base {bert:.1f}/s: {ratio:.1f} times ({', '.join(f'{row[3]:.1f}' for row in rows)})"
-    )
+    ratios = ", ".join(f"{row[3]:.1f}" for row in rows)
+    print(f"infer.py {ours:,.0f}/s, BERT-base {bert:.1f}/s: {ratio:.1f} times ({ratios})")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@ defaults:
   - override /hydra/job_logging: none
   - _self_
 
-output_dir: outputs/${hydra:job.name}/${now:%Y-%m-%d_%H-%M-%S}
+output_dir: outputs/${hydra:job.name}/${now:%Y-%m-%d_%H-%M-%S-%f}
 seed: 0
 
 hydra:
@@ -12,5 +12,8 @@ hydra:
   run:
     dir: .
   sweep:
-    dir: ${output_dir}
-    subdir: .
+    dir: ${output_dir}/sweep-${now:%Y-%m-%d_%H-%M-%S-%f}
+    subdir: ${hydra.job.num}
+  callbacks:
+    summary:
+      _target_: rexkg.commands.sweep.SweepSummary

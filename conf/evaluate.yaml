@@ -6,8 +6,11 @@ defaults:
   - embedder: minilm
   - embedder@merge_embedder: null  # merges nodes, if another than `embedder` is to
   - graph: default
+  - logger: local
+  - trainer: null  # `ddp` shares extraction out
   - _self_
   - experiment: null
+  - ablation: null
 
 # Each file holds reports, saved extractions or a saved graph.
 reference: null

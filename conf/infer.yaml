@@ -5,6 +5,8 @@ defaults:
   - linker: lexicon
   - embedder: minilm
   - graph: default
+  - logger: local
+  - trainer: null  # `ddp` shares extraction out
   - _self_
 
 input: ???  # reports, saved extractions or a saved graph

@@ -3,7 +3,7 @@ defaults:
   - model: pure
   - data: labelled
   - trainer: default
-  - logger: csv
+  - logger: local
   - _self_
   - experiment: pure_cxr
 

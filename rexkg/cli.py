@@ -1,9 +1,10 @@
 """Entry points. They import next to nothing, so that help and mistyped options answer at once."""
 
+import gc
+import logging
 import os
 import sys
 from importlib import import_module
-from pathlib import Path
 
 import hydra
 from hydra.errors import InstantiationException
@@ -13,7 +14,16 @@ from omegaconf.errors import OmegaConfBaseException
 from rexkg.errors import InputError
 from rexkg.files import ASSETS
 
-PATH_OPTIONS = ("reference", "candidates", "input", "data.train", "data.dev", "extractor.path", "embedder.model")
+PATH_OPTIONS = (
+    "reference",
+    "candidates",
+    "input",
+    "corpus",
+    "data.train",
+    "data.dev",
+    "extractor.path",
+    "embedder.model",
+)
 QUIET_LIBRARIES = {
     "TRANSFORMERS_VERBOSITY": "error",
     "HF_HUB_VERBOSITY": "error",
@@ -24,6 +34,7 @@ QUIET_LIBRARIES = {
 
 def run(command: str, config_path: str = "pkg://rexkg.conf") -> None:
     def task(config: DictConfig) -> None:
+        _set_up()  # again, since a launcher may run this in a new process
         try:
             if missing := OmegaConf.missing_keys(config):
                 raise InputError(
@@ -37,11 +48,18 @@ def run(command: str, config_path: str = "pkg://rexkg.conf") -> None:
         except KeyboardInterrupt:
             sys.exit(130)
 
-    for name, value in QUIET_LIBRARIES.items():
-        os.environ.setdefault(name, value)
-    OmegaConf.register_new_resolver("assets", lambda name: str(ASSETS / name), replace=True)
+    _set_up()
     sys.argv[1:] = map(_with_quoted_paths, sys.argv[1:])
     hydra.main(config_path=config_path, config_name=command, version_base="1.3")(task)()
+
+
+def _set_up() -> None:
+    for name, value in QUIET_LIBRARIES.items():
+        os.environ.setdefault(name, value)
+    logging.getLogger().setLevel(logging.WARNING)
+    logging.getLogger("hydra").setLevel(logging.INFO)
+    OmegaConf.register_new_resolver("assets", lambda name: str(ASSETS / name), replace=True)
+    gc.set_threshold(200_000)  # a corpus is millions of small tuples without cycles, which the default scans in vain
 
 
 def _with_quoted_paths(argument: str) -> str:
@@ -50,8 +68,8 @@ def _with_quoted_paths(argument: str) -> str:
     if option not in (*PATH_OPTIONS, "output_dir") or not value or value[0] in "'\"{$":
         return argument
     is_list = value.startswith("[") and value.endswith("]")
-    paths = [path.strip() for path in value[1:-1].split(",")] if is_list else [value]
-    if option != "output_dir" and not all(os.path.exists(Path(path).expanduser()) and path for path in paths):
+    paths = [os.path.expanduser(path.strip()) for path in (value[1:-1].split(",") if is_list else [value])]
+    if option != "output_dir" and not all(map(os.path.exists, paths)):
         return argument
     quoted = ",".join("'" + path.replace("'", "\\'").replace("${", "\\${") + "'" for path in paths)
     return f"{option}=[{quoted}]" if is_list else f"{option}={quoted}"

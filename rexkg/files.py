@@ -1,11 +1,12 @@
 """Reading files with errors that name the place, and writing results all at once."""
 
+import csv
 import gzip
 import json
 import re
 import tempfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from rexkg.errors import InputError
 
 ASSETS = Path(__file__).parent / "assets"
 MAX_UNPACKED_BYTES = 2 * 2**30
+FORMULA_START = re.compile(r"(^|[;\t])(?=\s*[=+\-@'])")  # in some locales a semicolon starts a cell too
 
 
 def suffix(path: Path) -> str:
@@ -81,6 +83,13 @@ def read_json(path: Path) -> Any:
 def write_json(content: Any, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(content, indent=1, allow_nan=False) + "\n", encoding="utf-8")
+
+
+def write_csv(rows: Iterable[Mapping[str, Any]], columns: Sequence[str], path: Path) -> None:
+    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    with path.open("w", encoding="utf-8", newline="") as file:
+        for cells in (columns, *([row.get(name) for name in columns] for row in rows)):
+            csv.writer(file).writerow(FORMULA_START.sub(r"\1'", c) if isinstance(c, str) else c for c in cells)
 
 
 def check_version(stored: Mapping[str, Any], current: int, place: object) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 ENTITY_LABELS = (
@@ -33,6 +34,9 @@ class Entity(NamedTuple):
     start: int
     end: int
     label: str
+
+
+shared_entity = lru_cache(maxsize=2**16)(Entity)  # millions of mentions have a few thousand distinct values
 
 
 class Relation(NamedTuple):

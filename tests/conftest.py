@@ -1,6 +1,8 @@
 import csv
 import json
+import os
 import string
+import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +13,7 @@ import torch
 from hypothesis import settings
 from transformers import BertConfig, BertModel, BertTokenizer
 
-from rexkg import cli
+from rexkg import Embedder, Pipeline, cli
 from rexkg.extraction.extractor import Extractor
 from rexkg.files import ASSETS
 from rexkg.schema import Report
@@ -19,6 +21,8 @@ from rexkg.training.notation import parse_notation
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+os.environ["WANDB_ERROR_REPORTING"] = "false"
 
 ROOT = Path(__file__).parents[1]
 SAMPLE = ASSETS / "sample"
@@ -33,7 +37,10 @@ def tiny_encoder(tmp_path_factory):
     BertTokenizer({piece: number for number, piece in enumerate(pieces)}).save_pretrained(folder)
     torch.manual_seed(0)
     size = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2, "num_hidden_layers": 1}
-    BertModel(BertConfig(vocab_size=len(pieces), max_position_embeddings=72, **size)).save_pretrained(folder)
+    no_dropout = {"hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0}
+    BertModel(BertConfig(vocab_size=len(pieces), max_position_embeddings=72, **size, **no_dropout)).save_pretrained(
+        folder
+    )
     return folder
 
 
@@ -79,6 +86,26 @@ def commands(tmp_path, tiny_encoder, monkeypatch):
     return Commands(tmp_path, tiny_encoder, monkeypatch)
 
 
+@pytest.fixture
+def two_files(commands):
+    """The options that compare a model's file with a reference's."""
+    write_csv("reference.csv", sample_rows())
+    write_csv("model.csv", sample_rows("fluent"))
+    return "reference=reference.csv", "candidates=model.csv"
+
+
+@pytest.fixture
+def training_options(commands, tiny_encoder):
+    findings, places = ("mass", "scar", "fluid", "cyst"), ("lung", "rib", "hip", "neck")
+    lines = [f"big/C {what}/D in {where}/A\n big m {what}; {what} l {where}" for what in findings for where in places]
+    Path("train.txt").write_text("\n".join([*lines[1:], "fine", "hip/A"]))
+    Path("dev.txt").write_text(lines[0])
+    return [
+        *(f"model.encoder={tiny_encoder}", "data.train=[train.txt]", "data.dev=[dev.txt]", "data.batch_size=6"),
+        *("trainer.max_epochs=2", "trainer.precision=32-true", "optimizer.encoder_lr=5e-3", "optimizer.head_lr=1e-2"),
+    ]
+
+
 class Cosines:
     """An embedder with chosen cosines between some names, and 0 between all others."""
 
@@ -97,6 +124,20 @@ class Cosines:
             if first == name:
                 return cosine * self.vector(second) + (1 - cosine**2) ** 0.5 * own
         return own
+
+
+@pytest.fixture(scope="session")
+def pipeline(extractor, tiny_encoder):
+    return Pipeline(extractor, embedder=Embedder(str(tiny_encoder)))
+
+
+def script(name, *arguments, cwd):
+    """Runs a Python script in a process of its own, and returns what it printed."""
+    done = subprocess.run(
+        [sys.executable, ROOT / name, *arguments], cwd=cwd, capture_output=True, text=True, timeout=300
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 def labelled(*texts):

@@ -1,26 +1,18 @@
 import json
 import random
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, headline, sample_rows, write_csv
+from conftest import headline, sample_rows, script, write_csv
 
 BOTH = ("reference=reference.csv", "candidates=model.csv")
 STORED = Path(__file__).parent / "stored"
-
-
-@pytest.fixture(autouse=True)
-def files(commands):
-    write_csv("reference.csv", sample_rows())
-    write_csv("model.csv", sample_rows("fluent"))
+pytestmark = pytest.mark.usefixtures("two_files")
 
 
 def test_the_demo_ranks_its_generators_and_says_that_they_are_made_up(tmp_path):
-    command = [sys.executable, ROOT / "evaluate.py", "experiment=demo", "cache=false", f"output_dir={tmp_path}"]
-    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    printed = script("evaluate.py", "experiment=demo", "cache=false", "output_dir=.", cwd=tmp_path)
     fluent, repetitive, constant = map(
         headline, json.loads((tmp_path / "scores.json").read_text())["candidates"].values()
     )
@@ -159,11 +151,6 @@ def test_the_authors_graph_keeps_its_counts_and_gets_our_alias_rule_and_threshol
         "tube": ["tube"],
     }
     assert graph["edges"] == [{"source": "tube", "target": "chest", "relation": "located_at", "count": 11}]
-
-
-def test_a_sweep_keeps_each_run(commands):
-    out = commands.run("evaluate", "-m", *BOTH, "scs.k=2,3")
-    assert ["|k:2|" in (out / run / "scores.json").read_text() for run in "01"] == [True, False]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 import json
 import random
-from pathlib import Path
 
 import pytest
 import torch
@@ -20,22 +19,11 @@ from rexkg.training.f1 import label_scores
 from rexkg.training.labelled import read_labelled
 
 CORPUS = read_labelled("bundled")
-FINDINGS, PLACES = ("mass", "scar", "fluid", "cyst"), ("lung", "rib", "hip", "neck")
 
 
 @pytest.fixture
-def train(commands, tiny_encoder):
-    lines = [f"big/C {what}/D in {where}/A\n big m {what}; {what} l {where}" for what in FINDINGS for where in PLACES]
-    Path("train.txt").write_text("\n".join([*lines[1:], "fine", "hip/A"]))
-    Path("dev.txt").write_text(lines[0])
-    settings = [f"model.encoder={tiny_encoder}", "data.train=[train.txt]", "data.dev=[dev.txt]", "data.batch_size=6"]
-    settings += [
-        "trainer.max_epochs=2",
-        "trainer.precision=32-true",
-        "optimizer.encoder_lr=5e-3",
-        "optimizer.head_lr=1e-2",
-    ]
-    return lambda *options, out="out": commands.run("train", *settings, *options, out=out) / "extractor"
+def train(commands, training_options):
+    return lambda *options, out="out": commands.run("train", *training_options, *options, out=out) / "extractor"
 
 
 def weights(folder):

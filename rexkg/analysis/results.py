@@ -5,41 +5,52 @@ from typing import Any
 
 from rexkg import __version__
 from rexkg.errors import InputError
-from rexkg.graph.interfaces import Embed
 from rexkg.graph.saving import signature
-from rexkg.metrics.scores import compare
-from rexkg.sides import Side
+from rexkg.metrics.scores import Scores
+from rexkg.schema import Corpus
+from rexkg.sides import Content, Side
 
 FORMAT_VERSION = 1
+THRESHOLDS = ("min_count", "min_edge_count")
 LEFT_OUT = {
     "no_section": "the reference lacks the section (section=both or section=all would include those with other text)",
     "other_split": "of another split (split=null would include them)",
+    "other_half": "of the other half (leave out `half` to include them)",
     "same_study": "further rows of a study that already counts (id_column=none would include them)",
     "not_sampled": "not in the sample (max_reports=null would include them)",
 }
 
 
-def score_sides(
-    reference: Side, candidates: Mapping[str, Side], embed: Embed, k: int = 2, top: float = 0.1, **sampling: Any
-) -> dict[str, Any]:
-    """Score each candidate. `sampling` holds further settings for the signature."""
-    expected = reference.graph.graph["settings"]
+def check_has_text(reference: Content) -> None:
+    if isinstance(reference, Corpus) and not any(report.sentences for report in reference.reports):
+        raise InputError(
+            f"{reference.path} has no report with text for section={reference.section}, in {reference.text_from}. "
+            "Try section=both or section=all, or name another column with text_column=NAME."
+        )
+
+
+def check_scorable(reference: Side) -> None:
     if not reference.graph.number_of_edges():
-        used = f"graph.min_count={expected.get('min_count')} and graph.min_edge_count={expected.get('min_edge_count')}"
-        name = reference.corpus.path if reference.corpus else "the saved graph"
+        settings = reference.graph.graph["settings"]
+        used = " and ".join(f"graph.{name}={settings.get(name)}" for name in THRESHOLDS)
+        name = (reference.corpus and reference.corpus.path) or "its graph"
         raise InputError(
             f"The reference is too small to score: {name} has no edge at {used}. "
             "Give more reports, or build it with graph.min_count=1 graph.min_edge_count=1."
         )
-    scoring = {"rexkg": __version__, "scoring_embedder": embed.signature, "k": k, "top": top, **sampling}
+
+
+def collect_results(
+    reference: Side, candidates: Mapping[str, Side], scores: Mapping[str, Scores], scoring: Mapping[str, Any]
+) -> dict[str, Any]:
+    """`scoring` holds the settings that the scores depend on, beyond those of the reference graph."""
+    settings = {**reference.graph.graph["settings"], **scoring, "rexkg": __version__}
     return {
         "format_version": FORMAT_VERSION,
-        "signature": signature({"rexkg": None} | expected | scoring),
+        "signature": signature(settings),
         "reference": describe(reference),
         "candidates": {
-            name: compare(reference.graph, side.graph, embed, k, top)
-            | describe(side)
-            | {"differs_in": _differences(reference, side)}
+            name: {**scores[name], **describe(side), "differs_in": _differences(reference, side)}
             for name, side in candidates.items()
         },
     }
@@ -48,7 +59,7 @@ def score_sides(
 def describe(side: Side) -> dict[str, Any]:
     graph, corpus, settings = side.graph, side.corpus, side.graph.graph["settings"]
     size = {"reports": graph.graph["reports"], "nodes": len(graph), "edges": graph.number_of_edges()}
-    thresholds = {name: settings.get(name) for name in ("min_count", "min_edge_count")}
+    thresholds = {name: settings.get(name) for name in THRESHOLDS}
     reading: dict[str, Any] = {"text": "saved graph", "empty_reports": None, "paired_by": None, "left_out": []}
     if corpus:
         reading = {

@@ -82,6 +82,14 @@ def render_f1(scores: Mapping[str, Any]) -> Table:
     return table
 
 
+def render_sweep(rows: list[dict[str, Any]], columns: list[str]) -> Table:
+    table = _table(columns)
+    for row in rows:
+        cells = (f"{row[key]:.3f}" if isinstance(row[key], float) else str(row[key]) for key in columns)
+        table.add_row(row["run"], *map(Text, cells))
+    return table
+
+
 def _table(titles: list[str]) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, padding=(0, 1, 0, 0))
     table.add_column(overflow="fold")

@@ -1,54 +1,62 @@
 """A reference and candidates → NSC, AMS and SCS."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from hydra.utils import instantiate
 from omegaconf import DictConfig
-from rich.console import Console
+from rich.console import Console, Group
 from rich.text import Text
 
-from rexkg.analysis.results import score_sides
+from rexkg.analysis.results import check_has_text
 from rexkg.analysis.table import render_results
-from rexkg.commands import options, steps
+from rexkg.commands import options
+from rexkg.commands.building import build_pipeline, frozen, read_input
+from rexkg.commands.output import exports, recording, write_graph
 from rexkg.errors import InputError
 from rexkg.files import staged, write_json
-from rexkg.graph.importing import IMPORTED
-from rexkg.metrics.subgraphs import check_subgraph_settings
+from rexkg.metrics.scores import HEADLINE
 from rexkg.reports.reading import Source, holds_both_sides
-from rexkg.schema import UNKNOWN, Corpus
-from rexkg.sides import Content, Side, read_sides
+
+if TYPE_CHECKING:
+    from rexkg.pipeline import Prepared
+
+# The last run's extractions and counts. Most points of a sweep change neither.
+_prepared: dict[object, list["Prepared"]] = {}
 
 
 def run(config: DictConfig) -> None:
-    folder, formats, max_reports = options.output_dir(config), steps.exports(config), options.max_reports(config)
-    check_subgraph_settings(config.scs.k, config.scs.top)
-    reference, candidates = _sources(config)
-    contents, thresholds = read_sides(
-        reference, candidates, config.section, options.thresholds(config), max_reports, config.seed
-    )
-    link, embed = instantiate(config.linker), instantiate(config.embedder)
-    merge_embed = instantiate(config.merge_embedder) if "merge_embedder" in config else embed
+    folder, formats, tracker = options.output_dir(config), exports(config), instantiate(config.logger)
+    source, sources = _sources(config)
+    check_has_text(reference := read_input(source, config))
+    candidates = {name: read_input(own, config, generated=True) for name, own in sources.items()}
+    pipeline = build_pipeline(config, **config.scs, allow_mixed_extractors=config.allow_mixed_extractors)
 
+    sweep = options.sweep_name()
+    key = sweep, source, *sources.values(), frozen(config, "section", "extractor", "max_reports", "seed")
+    if not (sweep and key in _prepared):
+        _prepared.clear()
+        _prepared[key] = pipeline.prepare(reference, candidates)
+    if pipeline.extractor.rank:
+        return
+    first, *others = pipeline.sides(_prepared[key])
+    results = pipeline.results(first, dict(zip(candidates, others, strict=True)))
+
+    stems = _file_stems(["reference", *candidates])
+    for row, stem in zip([results["reference"], *results["candidates"].values()], stems, strict=True):
+        row["graph"] = f"graphs/{stem}.json"
     with staged(folder) as scratch:
-        contents = steps.extract(contents, config)
-        if not config.allow_mixed_extractors:
-            _check_extractors(zip((reference, *candidates.values()), contents, strict=True))
-        first, *others = (Side.of(content, link, merge_embed, thresholds) for content in contents)
-        sides = dict(zip(candidates, others, strict=True))
-        sampling = {"max_reports": max_reports, "seed": config.seed} if max_reports else {}
-        results = score_sides(first, sides, embed, config.scs.k, config.scs.top, **sampling)
-
-        steps.write_graph(first.graph, scratch / "graphs" / "reference", formats)
-        for name, stem in _file_stems(sides).items():
-            steps.write_graph(sides[name].graph, scratch / "graphs" / stem, formats)
-            results["candidates"][name]["graph"] = f"graphs/{stem}.json"
+        for side, stem in zip([first, *others], stems, strict=True):
+            write_graph(side.graph, scratch / "graphs" / stem, formats)
         write_json(results, scratch / "scores.json")
     console = Console()
-    for part in (*render_results(results, console.width), Text(f"Wrote scores.json and graphs/ to {folder}")):
-        console.print(part)
+    console.print(Group(*render_results(results, console.width), Text(f"Wrote scores.json and graphs/ to {folder}")))
     if config.note:
-        console.print(Text(config.note, "bold"))
+        console.print(Text(str(config.note), "bold"))
+    with recording(tracker, "evaluate", config) as record:
+        record.scores(results["candidates"], HEADLINE, results["signature"])
+        tracker.log_graphs([folder / "graphs" / f"{stem}.json" for stem in stems])
 
 
 def _sources(config: DictConfig) -> tuple[Source, dict[str, Source]]:
@@ -62,26 +70,12 @@ def _sources(config: DictConfig) -> tuple[Source, dict[str, Source]]:
     return first, given
 
 
-def _check_extractors(sides: Iterable[tuple[Source, Content]]) -> None:
-    """Files from elsewhere name no extractor of ours. They are compared, and marked in the table."""
-    used = {
-        content.extractor if isinstance(content, Corpus) else content.graph["settings"]["extractor"]: source.path
-        for source, content in sides
-    }
-    if len(known := [f"{path} by {name}" for name, path in used.items() if name not in (UNKNOWN, IMPORTED)]) > 1:
-        raise InputError(
-            f"The sides were made with different extractors: {' and '.join(known)}. "
-            "Extract them with one, or compare them anyway with allow_mixed_extractors=true."
-        )
-
-
-def _file_stems(sides: Mapping[str, Side]) -> dict[str, str]:
+def _file_stems(names: Iterable[str]) -> list[str]:
     """No name may leave the folder, or take another's file on a file system that ignores case."""
-    stems, taken = {}, {"reference"}
-    for name in sides:
+    stems: dict[str, str] = {}
+    for name in names:
         stem = re.sub(r'[\x00-\x1f/\\:*?"<>|]', "_", name)[:100]
-        while stem.lower() in taken:
+        while stem.lower() in stems:
             stem += "-candidate"
-        taken.add(stem.lower())
-        stems[name] = stem
-    return stems
+        stems[stem.lower()] = stem
+    return list(stems.values())

@@ -10,32 +10,47 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import DictConfig, ListConfig, OmegaConf
 
-from rexkg.errors import InputError, require_at_least
+from rexkg.errors import InputError
 from rexkg.graph.building import Thresholds
 from rexkg.reports.reading import Source
 
 SOURCE_KEYS = [field.name for field in fields(Source)]
 
 
+def sweep_name() -> str | None:
+    hydra = HydraConfig.get()
+    return Path(hydra.runtime.output_dir).parent.name if hydra.mode == RunMode.MULTIRUN else None
+
+
+def overrides() -> dict[str, str]:
+    pairs = (override.partition("=") for override in HydraConfig.get().overrides.task)
+    return {option.lstrip("+~"): value for option, _, value in pairs}
+
+
 def output_dir(config: DictConfig) -> Path:
     """Each run of a sweep gets a folder of its own."""
-    folder = Path(str(config.output_dir)).expanduser()
-    if any(path.exists() and not path.is_dir() for path in (folder, *folder.parents)):
-        raise InputError(f"output_dir={folder} is a file, or lies inside one. Give a folder.")
-    is_sweep = HydraConfig.initialized() and HydraConfig.get().mode == RunMode.MULTIRUN
-    return folder / str(HydraConfig.get().job.num) if is_sweep else folder
+    folder = Path(HydraConfig.get().runtime.output_dir if sweep_name() else str(config.output_dir)).expanduser()
+    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not (existing.is_dir() and os.access(existing, os.W_OK)):
+        raise InputError(f"output_dir={folder} cannot be written: {existing} is a file or read-only. Give another.")
+    return folder
+
+
+def processes(config: DictConfig) -> int:
+    """How many processes the trainer settings ask for, or 2 for any number that only Lightning can tell."""
+    devices = config.trainer.devices
+    count = config.trainer.num_nodes * (devices if isinstance(devices, int) and devices > 0 else 2)
+    if count > 1 and sweep_name() and "SLURM_NTASKS" not in os.environ:
+        raise InputError(
+            "Lightning would start the whole sweep again in each process of a run. "
+            "Share the runs out with hydra/launcher=joblib, or use trainer=ddp with hydra/launcher=submitit_slurm."
+        )
+    return int(count)
 
 
 def thresholds(config: DictConfig) -> Thresholds:
     counts = (None if count == "auto" else count for count in (config.graph.min_count, config.graph.min_edge_count))
     return Thresholds(next(counts), next(counts), config.graph.merge_threshold)
-
-
-def max_reports(config: DictConfig) -> int | None:
-    if config.max_reports is None:
-        return None
-    require_at_least(1, "max_reports", config.max_reports)
-    return int(config.max_reports)
 
 
 def as_list(value: Any) -> list[Any]:

@@ -11,7 +11,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from rexkg.schema import ENTITY_LABELS, RELATION_LABELS, Entity, Relation, Sentence, Tokens
+from rexkg.schema import ENTITY_LABELS, RELATION_LABELS, Relation, Sentence, Tokens, shared_entity
 
 CREATE = "CREATE TABLE IF NOT EXISTS sentences (key BLOB PRIMARY KEY, labels BLOB, checksum INTEGER) WITHOUT ROWID"
 SELECT = "SELECT key, labels, checksum FROM sentences WHERE key = ?"
@@ -69,6 +69,6 @@ def _pack(sentence: Sentence) -> bytes:
 def _unpack(tokens: Tokens, packed: bytes) -> Sentence:
     count, *numbers = array("I", packed)
     triples = list(zip(numbers[::3], numbers[1::3], numbers[2::3], strict=True))
-    entities = tuple(Entity(start, end, ENTITY_LABELS[label]) for start, end, label in triples[:count])
+    entities = tuple(shared_entity(start, end, ENTITY_LABELS[label]) for start, end, label in triples[:count])
     relations = tuple(Relation(entities[a], entities[b], RELATION_LABELS[label]) for a, b, label in triples[count:])
     return Sentence(tokens, entities, relations)

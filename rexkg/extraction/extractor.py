@@ -6,7 +6,9 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
+
+import torch
 
 from rexkg import __version__
 from rexkg.errors import InputError, require_at_least
@@ -19,14 +21,9 @@ from rexkg.files import ASSETS
 from rexkg.schema import Corpus, Sentence, Tokens
 
 Item = TypeVar("Item")
-Progress = Callable[[int, int], None]  # sentences done, and in all
 
 CLOSE_CALL = 0.25  # in logits; benchmarks/stability.py measures how far bf16 moves a margin
 SENTENCES_PER_STEP = 2048  # between two writes to the cache
-
-
-def _ignore(done: int, total: int) -> None:
-    pass
 
 
 class Extractor:
@@ -34,6 +31,8 @@ class Extractor:
 
     In bf16, a sentence with a close call is read again in fp32, so both precisions give the same labels.
     """
+
+    rank = 0  # of this process, where several share the work
 
     def __init__(
         self,
@@ -52,6 +51,7 @@ class Extractor:
         self.precision = precision if precision != "auto" else "bf16" if has_fast_bf16(self.device) else "fp32"
         cache_name = f"{self.name}-{self.precision}-{__version__}"
         self.cache = Cache(Path(cache_dir).expanduser(), cache_name) if cache_dir else None
+        self.progress: Callable[[Sequence[Any]], Iterable[Any]] = iter  # may draw a bar over the steps
 
     @cached_property
     def model(self) -> Pure:
@@ -62,10 +62,12 @@ class Extractor:
         tokenizer = self.model.encoder.tokenizer
         return deepcopy(self.model, {id(tokenizer): tokenizer}).bfloat16()
 
-    def extract(self, corpora: Sequence[Corpus], progress: Progress = _ignore) -> list[Corpus]:
+    def extract(self, corpora: Sequence[Corpus]) -> list[Corpus]:
         """The corpora with their sentences labelled. Those that were extracted before stay as they are."""
+        if all(corpus.extractor for corpus in corpora):
+            return list(corpora)
         raw = [report for corpus in corpora if not corpus.extractor for report in corpus.reports]
-        labelled = self.label((sentence.tokens for report in raw for sentence in report.sentences), progress)
+        labelled = self.label(sentence.tokens for report in raw for sentence in report.sentences)
 
         def extracted(corpus: Corpus) -> Corpus:
             reports = [replace(r, sentences=tuple(labelled[s.tokens] for s in r.sentences)) for r in corpus.reports]
@@ -73,18 +75,17 @@ class Extractor:
 
         return [corpus if corpus.extractor else extracted(corpus) for corpus in corpora]
 
-    def label(self, sentences: Iterable[Tokens], progress: Progress = _ignore) -> dict[Tokens, Sentence]:
+    def label(self, sentences: Iterable[Tokens]) -> dict[Tokens, Sentence]:
         """Each distinct sentence is read once, in an order that does not depend on the input's."""
         distinct = set(sentences)
         labelled = self.cache.load(distinct) if self.cache and distinct else {}
         remaining = sorted(distinct - labelled.keys(), key=lambda tokens: (len(tokens), tokens))
-        for step in _chunks(remaining, SENTENCES_PER_STEP):
-            progress(len(labelled), len(distinct))
-            found = self._label_in_windows(step)
+        for step in self.progress(list(_chunks(remaining, SENTENCES_PER_STEP))):
+            with torch.autocast(self.device.type, enabled=False):  # a caller's mixed precision must not move a score
+                found = self._label_in_windows(step)
             labelled.update(zip(step, found, strict=True))
             if self.cache:
                 self.cache.save(found)
-        progress(len(labelled), len(distinct))
         return labelled
 
     def _label_in_windows(self, sentences: Sequence[Tokens]) -> list[Sentence]:

@@ -19,7 +19,7 @@ from rexkg.extraction.relations import (
     labelled_pairs,
 )
 from rexkg.pretrained import load_pretrained
-from rexkg.schema import ENTITY_LABELS, Entity, Relation, Sentence, Tokens
+from rexkg.schema import ENTITY_LABELS, Entity, Relation, Sentence, Tokens, shared_entity
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ def _lowered(margins: Tensor, sentence: Tensor, logits: Tensor) -> Tensor:
 
 def _decode(sentences: Sequence[Tokens], spans: Spans, triplets: list[list[int]]) -> list[Sentence]:
     owners, starts, ends, labels = (field.tolist() for field in spans)
-    found = list(map(Entity, starts, ends, (ENTITY_LABELS[label - 1] for label in labels)))
+    found = list(map(shared_entity, starts, ends, (ENTITY_LABELS[label - 1] for label in labels)))
     entities: list[list[Entity]] = [[] for _ in sentences]
     relations: list[list[Relation]] = [[] for _ in sentences]
     for owner, entity in zip(owners, found, strict=True):

@@ -100,13 +100,15 @@ class MarkerRelationModel(nn.Module):
             for first, second in torch.stack(entity_pairs(spans), dim=1).tolist()
             for source, target in ((first, second), (second, first))
         ]
-        chunks = [words.vectors.new_zeros(0, len(RELATION_LABELS) + 1)]
-        for start in range(0, len(marked), self.PAIRS_AT_ONCE):
-            sentences, openings = zip(*marked[start : start + self.PAIRS_AT_ONCE], strict=True)
+        # Without any pair, a dummy still passes through every weight, as distributed training requires.
+        passes = marked or [([*tokens[0]], [0, 0])]
+        chunks = []
+        for start in range(0, len(passes), self.PAIRS_AT_ONCE):
+            sentences, openings = zip(*passes[start : start + self.PAIRS_AT_ONCE], strict=True)
             inputs = self.encoder.collate(sentences), spans.start.new_tensor(openings)
             # A sentence can hold thousands of pairs, whose activations would not fit in memory together.
             chunks.append(checkpoint(self._classify, *inputs, use_reentrant=False))
-        logits = torch.cat(chunks).float()
+        logits = torch.cat(chunks)[: len(marked)].float()
         odds = logits[:, 1:] - logits[:, :1]
         return nn.functional.pad(odds.view(-1, len(DIRECTED_LABELS)), (1, 0))
 

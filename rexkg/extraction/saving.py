@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from transformers import AutoConfig, AutoModel, AutoTokenizer
@@ -35,8 +36,9 @@ def save_pure(model: Pure, folder: Path) -> None:
 def load_pure(folder: Path) -> Pure:
     settings = _description(folder)["settings"]
     try:
-        transformer = AutoModel.from_config(AutoConfig.from_pretrained(folder), dtype="float32")
-        model = Pure(transformer, AutoTokenizer.from_pretrained(folder), PureSettings(**settings))
+        with torch.random.fork_rng(devices=[]):  # scoring must not change the course of a seeded training run
+            transformer = AutoModel.from_config(AutoConfig.from_pretrained(folder), dtype="float32")
+            model = Pure(transformer, AutoTokenizer.from_pretrained(folder), PureSettings(**settings)).float()
         model.load_state_dict(load_file(folder / WEIGHTS))
     except (OSError, ValueError, TypeError, RuntimeError, SafetensorError) as error:
         cause = str(error).splitlines()[0]

@@ -2,18 +2,17 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import networkx as nx
 
 from rexkg.errors import InputError, require_at_least
-from rexkg.graph.counting import Tally, count_mentions, most_frequent, pooled
+from rexkg.graph.counting import Counts, Tally, most_frequent, pooled
 from rexkg.graph.interfaces import Embed, Graph, Linker, Pair
 from rexkg.graph.merging import merge_targets
 from rexkg.graph.terms import spelling
-from rexkg.schema import NODE_TYPES, Report
+from rexkg.schema import NODE_TYPES
 
 
 @dataclass(frozen=True)
@@ -40,11 +39,11 @@ class Thresholds:
         return Thresholds(self.min_count or min_count, self.min_edge_count or min_edge_count, self.merge_threshold)
 
 
-def build_graph(reports: Sequence[Report], link: Linker, embed: Embed, thresholds: Thresholds | None = None) -> Graph:
-    """Build the graph of extracted reports. Its `settings` name everything that it depends on."""
-    thresholds = (thresholds or Thresholds()).for_size(len(reports))
+def build_graph(counts: Counts, link: Linker, embed: Embed, thresholds: Thresholds | None = None) -> Graph:
+    """Build the graph of counted mentions. Its `settings` name everything that it depends on."""
+    reports, terms, pairs = counts
+    thresholds = (thresholds or Thresholds()).for_size(reports)
     assert thresholds.min_count and thresholds.min_edge_count
-    terms, pairs = count_mentions(reports)
     nodes = {name: tally for name, tally in _linked(terms, link).items() if tally.report_count >= thresholds.min_count}
     last_words = _split_compounds(nodes, link)
     nodes = _merged(nodes, embed, thresholds.merge_threshold)
@@ -52,7 +51,7 @@ def build_graph(reports: Sequence[Report], link: Linker, embed: Embed, threshold
     node_of = {term: name for name, tally in nodes.items() for term in tally.terms}
     node_of |= {compound: node_of[word] for compound, word in last_words.items()}
     settings = {"linker": link.signature, "embedder": embed.signature, **asdict(thresholds)}
-    graph: Graph = nx.DiGraph(reports=len(reports), settings=settings)
+    graph: Graph = nx.DiGraph(reports=reports, settings=settings)
     graph.add_nodes_from((name, _node_attributes(name, nodes[name])) for name in _by_frequency(nodes))
     for (source, target), tally in sorted(_edges(pairs, node_of).items()):
         if (found_in := tally.report_count) >= thresholds.min_edge_count:

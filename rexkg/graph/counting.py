@@ -1,10 +1,10 @@
 """Extractions → how often, and in which reports, each term and each pair of terms occurs."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from rexkg.graph.interfaces import Pair
 from rexkg.graph.terms import can_be_node, is_measurement, millimetres
@@ -40,6 +40,12 @@ class Tally:
         self.borrowed += other.borrowed
 
 
+class Counts(NamedTuple):
+    reports: int
+    terms: dict[str, Tally]
+    pairs: dict[Pair, Tally]
+
+
 def most_frequent(counts: Mapping[str, int]) -> str:
     return min(counts, key=lambda name: (-counts[name], name))
 
@@ -52,7 +58,7 @@ def pooled(tallies: Iterable[tuple[Key, Tally]]) -> dict[Key, Tally]:
     return dict(pools)
 
 
-def count_mentions(reports: Iterable[Report]) -> tuple[dict[str, Tally], dict[Pair, Tally]]:
+def count_mentions(reports: Sequence[Report]) -> Counts:
     found_in: dict[Sentence, list[int]] = defaultdict(list)
     for number, report in enumerate(reports):
         for sentence in report.sentences:
@@ -76,7 +82,7 @@ def count_mentions(reports: Iterable[Report]) -> tuple[dict[str, Tally], dict[Pa
                 terms[names[target]].sizes[sizes[source]] += len(numbers)
     for term, tally in terms.items():
         tally.terms[term] = tally.count
-    return dict(terms), dict(pairs)
+    return Counts(len(reports), dict(terms), dict(pairs))
 
 
 def _add(tally: Tally, label: str, reports: list[int]) -> None:

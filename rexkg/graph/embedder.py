@@ -21,12 +21,13 @@ class Embedder:
     def __init__(self, model: str = "sentence-transformers/all-MiniLM-L6-v2", pooling: str = "mean") -> None:
         if pooling not in ("mean", "first"):
             raise InputError(f"embedder.pooling must be mean or first, not '{pooling}'.")
-        self.model, self.tokenizer = load_pretrained(model, WAY_OUT)
+        with torch.random.fork_rng(devices=[]):
+            self.model, self.tokenizer = load_pretrained(str(model), WAY_OUT)
         self.pooling = pooling
         self.known: dict[str, Vectors] = {}
         # A folder's name says little about the weights in it, so a sample of them is named too.
         weights = b"".join(weight.detach().flatten()[:64].numpy().tobytes() for weight in self._used_weights())
-        self.signature = f"{Path(model).name}-{pooling}-{hashlib.sha256(weights).hexdigest()[:8]}"
+        self.signature = f"{Path(str(model)).name}-{pooling}-{hashlib.sha256(weights).hexdigest()[:8]}"
 
     def __call__(self, names: Sequence[str]) -> Vectors:
         new = sorted(set(names) - self.known.keys(), key=lambda name: (len(name), name))
@@ -42,6 +43,7 @@ class Embedder:
     @torch.inference_mode()
     def _embed(self, names: list[str]) -> Vectors:
         inputs = self.tokenizer(names, padding=True, truncation=True, max_length=64, return_tensors="pt")
-        states = self.model(**inputs).last_hidden_state
+        with torch.autocast("cpu", enabled=False):
+            states = self.model(**inputs).last_hidden_state
         pooled = states[:, 0] if self.pooling == "first" else (states * inputs.attention_mask[..., None]).sum(1)
         return torch.nn.functional.normalize(pooled).numpy()

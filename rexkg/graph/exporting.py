@@ -1,18 +1,16 @@
 """Graphs for other tools: GraphML, and CSVs of nodes and edges for Gephi, Neo4j and spreadsheets."""
 
-import csv
 import re
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import networkx as nx
 
+from rexkg.files import write_csv
 from rexkg.graph.interfaces import Graph
 from rexkg.graph.saving import signature
 
 NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
-FORMULA_START = re.compile(r"(^|[;\t])(?=\s*[=+\-@'])")  # in some locales a semicolon starts a cell too
 
 
 def write_graphml(graph: Graph, stem: Path) -> None:
@@ -25,12 +23,15 @@ def write_graphml(graph: Graph, stem: Path) -> None:
 
 
 def write_csvs(graph: Graph, stem: Path) -> None:
-    nodes = ({"id": node, **_node_fields(graph, node)} for node in graph)
+    nodes = ({"id": _flat(node), **_node_fields(graph, node)} for node in graph)
     edges = (
-        {"source": source, "target": target, **_edge_fields(graph, source, target)} for source, target in graph.edges
+        {"source": _flat(source), "target": _flat(target), **_edge_fields(graph, source, target)}
+        for source, target in graph.edges
     )
-    _write_csv(nodes, ["id", "label", "type", "count", "present", "denied", "aliases", "sizes_mm"], f"{stem}.nodes.csv")
-    _write_csv(edges, ["source", "target", "relation", "weight"], f"{stem}.edges.csv")
+    write_csv(
+        nodes, ["id", "label", "type", "count", "present", "denied", "aliases", "sizes_mm"], Path(f"{stem}.nodes.csv")
+    )
+    write_csv(edges, ["source", "target", "relation", "weight"], Path(f"{stem}.edges.csv"))
 
 
 def _node_fields(graph: Graph, name: str) -> dict[str, Any]:
@@ -50,10 +51,3 @@ def _edge_fields(graph: Graph, source: str, target: str) -> dict[str, Any]:
 
 def _flat(text: object) -> str:
     return NOT_IN_XML.sub("\ufffd", str(text))
-
-
-def _write_csv(rows: Iterable[dict[str, Any]], columns: list[str], path: str) -> None:
-    with Path(path).open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, columns)
-        writer.writeheader()
-        writer.writerows({name: FORMULA_START.sub(r"\1'", _flat(cell)) for name, cell in row.items()} for row in rows)

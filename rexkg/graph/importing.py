@@ -1,7 +1,6 @@
 """The ReXKG authors' `kg_nodes.json` with `kg_relations.csv` → a graph like ours."""
 
 from collections import Counter, defaultdict
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from rexkg.errors import InputError
 from rexkg.files import read_json
 from rexkg.graph.building import Thresholds
 from rexkg.graph.counting import most_frequent
-from rexkg.graph.interfaces import Graph, Pair
+from rexkg.graph.interfaces import Graph, Pair, edge_counts
 from rexkg.graph.terms import can_be_node
 from rexkg.reports.tables import read_delimited
 from rexkg.schema import NODE_TYPES
@@ -25,26 +24,39 @@ def is_authors_graph(path: Path) -> bool:
     return path.name in (NODES, RELATIONS) or (path / NODES).is_file()
 
 
-def import_graph(path: Path, thresholds: Thresholds) -> Graph:
-    """`path` is either file, or their folder. The files count mentions alone, so the thresholds apply to those."""
+def import_graph(path: Path) -> Graph:
+    """`path` is either file, or their folder. The graph has no thresholds yet."""
     folder = path if path.is_dir() else path.parent
-    thresholds = thresholds.for_size(PAPER_STUDIES)
-    assert thresholds.min_count and thresholds.min_edge_count
     names, types, aliases = _read_nodes(folder / NODES)
-    ranked = sorted(types, key=lambda name: (-types[name].total(), name))
-    kept = [name for name in ranked if types[name].total() >= thresholds.min_count and can_be_node(name)]
+    ranked = sorted(filter(can_be_node, types), key=lambda name: (-types[name].total(), name))
     # Each alias belongs to one node: the one that it names, or else the most frequent that lists it.
-    owners = {alias: name for name in reversed(kept) for alias in aliases[name]} | {name: name for name in kept}
+    owners = {alias: name for name in reversed(ranked) for alias in aliases[name]} | {name: name for name in ranked}
 
-    graph: Graph = nx.DiGraph(reports=None, settings={"extractor": IMPORTED, **asdict(thresholds)})
-    del graph.graph["settings"]["merge_threshold"]
-    for name in kept:
+    graph: Graph = nx.DiGraph(reports=None, settings={"extractor": IMPORTED})
+    for name in ranked:
         own = sorted(alias for alias in aliases[name] if owners[alias] == name)
         graph.add_node(name, name=name, type=most_frequent(types[name]), count=types[name].total(), aliases=own)
     for (source, target), labels in sorted(_read_edges(folder / RELATIONS, owners | names).items()):
-        if source != target and source in graph and target in graph and labels.total() >= thresholds.min_edge_count:
+        if source != target and source in graph and target in graph:
             graph.add_edge(source, target, relation=most_frequent(labels), count=labels.total())
     return graph
+
+
+def with_thresholds(graph: Graph, thresholds: Thresholds) -> Graph:
+    """A newly imported graph gets the thresholds, on mentions since it counts no reports. Any other stays as it is."""
+    if graph.graph["settings"] != {"extractor": IMPORTED}:
+        return graph
+    kept = graph.copy()
+    kept.remove_edges_from(
+        pair for pair, count in edge_counts(graph).items() if count < (thresholds.min_edge_count or 1)
+    )
+    kept.remove_nodes_from(node for node in graph if graph.nodes[node]["count"] < (thresholds.min_count or 1))
+    kept.graph["settings"] = {
+        "extractor": IMPORTED,
+        "min_count": thresholds.min_count,
+        "min_edge_count": thresholds.min_edge_count,
+    }
+    return kept
 
 
 def _read_nodes(path: Path) -> tuple[dict[str, str], dict[str, Counter[str]], dict[str, set[str]]]:

@@ -18,9 +18,9 @@ def signature(settings: Mapping[str, Any]) -> str:
     return "|".join(f"{name}:{value}" for name, value in settings.items())
 
 
-def save_graph(graph: Graph, path: Path) -> None:
+def save_graph(graph: Graph, path: str | Path) -> None:
     about = {"format_version": FORMAT_VERSION, "signature": signature(graph.graph["settings"])}
-    write_json(nx.node_link_data(graph, edges="edges") | {"graph": about | graph.graph}, path)
+    write_json(nx.node_link_data(graph, edges="edges") | {"graph": about | graph.graph}, Path(path))
 
 
 def is_saved_graph(content: Any) -> bool:
@@ -32,7 +32,8 @@ def parse_graph(content: dict[str, Any], path: Path) -> Graph:
     try:
         about = content.get("graph", {})
         check_version(about, FORMAT_VERSION, path)
-        settings = {"extractor": UNKNOWN, **about.get("settings", {})}
+        settings = {**about.get("settings", {})}
+        settings.setdefault("extractor", UNKNOWN)
         graph: Graph = nx.DiGraph(**{"reports": None, **about, "settings": settings})
         names = {}
         for number, node in enumerate(content["nodes"], 1):

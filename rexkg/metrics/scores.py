@@ -15,6 +15,7 @@ from rexkg.metrics.alignment import Alignment, align
 from rexkg.metrics.subgraphs import Subgraphs
 from rexkg.schema import NODE_TYPES
 
+HEADLINE = ("nsc", "ams", "scs")
 BLOCKS = (("disorder", "anatomy"), ("device", "anatomy"), ("disorder", "disorder"))
 Scores = dict[str, float | None]
 

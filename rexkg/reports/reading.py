@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from rexkg.reports.columns import GENERATED, PER_FILE, SECTION_TEXT, Columns, pl
 from rexkg.reports.folders import parse_open_i, read_collection
 from rexkg.reports.json_shapes import read_json_records
 from rexkg.reports.pure_format import read_documents
-from rexkg.reports.studies import study_of_image
+from rexkg.reports.studies import half, study_of_image
 from rexkg.reports.tables import Record, read_delimited, read_parquet, read_workbook
 from rexkg.reports.text import check_length, check_section, parse_report
 from rexkg.schema import Corpus, Report, Sentence
@@ -30,6 +31,7 @@ class Source:
     id_column: str | None = None
     split: str | None = None
     sheet: str | None = None
+    half: str | None = None  # "first" or "second": the same studies in every file
 
     @property
     def file(self) -> Path:
@@ -46,9 +48,18 @@ def read_reports(source: Source | str | Path, section: str = "findings", generat
     records = _records(source)
     if not records:
         raise InputError(f"{source.path} holds no reports. Check the path.")
-    if "sentences" in records[0].fields:
-        return read_documents(records, str(source.path))
+    is_pure = isinstance(records[0].fields.get("sentences"), list)
+    corpus = read_documents(records, str(source.path)) if is_pure else _from_table(source, records, section, generated)
+    return half(corpus, source.half) if source.half else corpus
 
+
+def from_texts(texts: Iterable[str], section: str = "findings") -> Corpus:
+    records = [Record(f"report {number}", {"report": text}) for number, text in enumerate(texts, 1)]
+    reports = [_report(record, str(number), ["report"], section) for number, record in enumerate(records, 1)]
+    return Corpus(reports, text_from="texts", has_ids=False, section=section)
+
+
+def _from_table(source: Source, records: list[Record], section: str, generated: bool) -> Corpus:
     columns = _columns(source, records)
     text_columns, id_column = columns.text(section, generated, source.text_column), columns.id(source.id_column)
     chosen, splits = _in_split(source, records, columns.split())

@@ -6,8 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from rexkg.errors import InputError
 from rexkg.schema import Corpus, Report
 
+HALVES = ("first", "second")
 CHEXPERT_IMAGE = r"(?:.*/)?((?:train|valid|test)/patient\d+/study\d+)(?:/.*)?|(patient\d+/study\d+)(?:/.*)?"
 CT_RATE_VOLUME = r"((?:train|valid)_\d+_[a-z]+)_\d+(?:\.nii(?:\.gz)?)?"
 PART_OF_STUDY = re.compile(f"{CHEXPERT_IMAGE}|{CT_RATE_VOLUME}")
@@ -30,7 +32,7 @@ def study_keys(reference: Corpus | None, corpus: Corpus) -> list[str]:
     # Keys from the text, not the row, keep samples the same in any order. The tab keeps them apart from ids.
     copies: Counter[str] = Counter()
     texts = (" ".join(" ".join(sentence.tokens) for sentence in report.sentences) for report in corpus.reports)
-    return [copies.update([text]) or f"{corpus is reference}\t{copies[text]}\t{text}" for text in texts]
+    return [copies.update([text]) or f"{copies[text]}\t{text}" for text in texts]
 
 
 def pairing(reference: Corpus, candidate: Corpus) -> str | None:
@@ -52,21 +54,37 @@ def like_with_like(
     holders = Counter(key for side in keyed for key in {key for key, _ in side})
 
     def rank(item: tuple[str, Report]) -> tuple[int, bytes]:
-        return -holders[item[0]], hashlib.sha256(f"{seed} {item[0]}".encode(errors="replace")).digest()
+        return -holders[item[0]], _hashed(f"{seed} {item[0]}")
 
-    selected = []
+    selected: list[Corpus] = []
     for corpus, side in zip(sides, keyed, strict=True):
-        kept = [(key, report) for key, report in side if key not in empty]
+        paired = pairing(reference, corpus) if reference else None
+        kept = [(key, report) for key, report in side if not (paired and key in empty)]
         drawn = {key for key, _ in sorted(kept, key=rank)[:max_reports]} if max_reports else None
         reports = [report for key, report in kept if drawn is None or key in drawn]
         left_out = corpus.left_out + Counter(no_section=len(side) - len(kept), not_sampled=len(kept) - len(reports))
-        paired = pairing(reference, corpus) if reference and corpus is not reference else None
-        selected.append(replace(corpus, reports=reports, left_out=left_out, paired_by=paired))
+        paired_by = paired if selected else None  # the reference pairs with itself
+        selected.append(replace(corpus, reports=reports, left_out=left_out, paired_by=paired_by))
     return selected
 
 
 def sample(corpus: Corpus, max_reports: int | None, seed: int = 0) -> Corpus:
     return like_with_like(None, [corpus], max_reports, seed)[0]
+
+
+def half(corpus: Corpus, which: str) -> Corpus:
+    """About half of the studies. The id or row number alone decides, so the halves of different files agree."""
+    if which not in HALVES:
+        raise InputError(f"half must be first or second, not '{which}'.")
+    keyed = ((_key(report.id), report) for report in corpus.reports)
+    reports = [report for key, report in keyed if _hashed(key)[0] % 2 == HALVES.index(which)]
+    left_out = corpus.left_out + Counter(other_half=len(corpus.reports) - len(reports))
+    # Row numbers serve as ids, or else two halves of one length would pair by position.
+    return replace(corpus, reports=reports, left_out=left_out, has_ids=True)
+
+
+def _hashed(key: str) -> bytes:
+    return hashlib.sha256(key.encode(errors="replace")).digest()
 
 
 def _key(id: str) -> str:

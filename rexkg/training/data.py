@@ -31,6 +31,7 @@ class PureDataModule(LightningDataModule):
         *,
         batch_size: int = 32,
         max_words: int = 96,
+        max_sentences: int | None = None,
         augmentation: Augmentation | None = None,
         seed: int = 0,
     ) -> None:
@@ -45,6 +46,9 @@ class PureDataModule(LightningDataModule):
         self.dev = dict(zip(names, map(read_labelled, dev), strict=True)) or {"held out": _held_out(sentences)}
         in_dev = {_text(sentence) for sentence in chain(*self.dev.values())}
         self.train = [sentence for sentence in sentences if _text(sentence) not in in_dev]
+        if max_sentences is not None:
+            require_at_least(1, "data.max_sentences", max_sentences)
+            self.train = random.Random(seed).sample(self.train, len(self.train))[:max_sentences]  # nested samples
         if not self.train:
             raise InputError("No sentence of data.train is left outside the dev set. Give data.dev other sentences.")
 

@@ -30,7 +30,7 @@ def fit(
     if resume and not any(checkpoints.glob("*/last.ckpt")):
         raise InputError(f"{checkpoints} holds no checkpoint to resume. Give that run's output_dir, or resume=false.")
     for old in [] if resume else list(checkpoints.glob("*/*.ckpt")):
-        old.unlink()
+        old.unlink(missing_ok=True)
     for stage in stages(model):
         folder = checkpoints / stage.stage
         best = ModelCheckpoint(
@@ -38,10 +38,12 @@ def fit(
         )
         latest = ModelCheckpoint(folder, "last", enable_version_counter=False)
         module, last = stage(model, optimization, data.seed), folder / "last.ckpt"
-        trainer = make_trainer(callbacks=[best, latest], reload_dataloaders_every_n_epochs=1)
+        trainer = make_trainer(
+            callbacks=[best, latest], reload_dataloaders_every_n_epochs=1, use_distributed_sampler=False
+        )
         trainer.fit(module, data, ckpt_path=last if last.exists() else None, weights_only=True)
-        if (folder / "best.ckpt").exists():  # there is none if validation is turned off
-            module.load_state_dict(torch.load(folder / "best.ckpt", "cpu", weights_only=True)["state_dict"])
+        if (chosen := Path(str(best.dirpath), "best.ckpt")).exists():  # there is none if validation is turned off
+            module.load_state_dict(torch.load(chosen, "cpu", weights_only=True)["state_dict"])
 
 
 def save_with_scores(model: Pure, data: PureDataModule, folder: Path) -> dict[str, Any]:

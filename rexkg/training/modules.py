@@ -46,19 +46,23 @@ class PureModule(LightningModule):
 
     def on_train_epoch_start(self) -> None:
         # Dropout then depends on the seed and the epoch alone, so a resumed run ends as an unbroken one.
-        torch.manual_seed(self.seed * 100_003 + self.current_epoch)
+        torch.manual_seed(hash((self.seed, self.current_epoch, self.global_rank)))
 
-    def training_step(self, batch: list[Sentence]) -> Tensor | None:
-        words = self.model.read([sentence.tokens for sentence in batch])
-        loss = self.loss(batch, words) / words.lengths.sum()
-        self.log("train/loss", loss, prog_bar=True, batch_size=len(batch))
-        return loss if loss.requires_grad else None  # a batch without a pair teaches the marker model nothing
+    def training_step(self, batch: list[Sentence]) -> Tensor:
+        """Processes share out each batch, so that any number of them takes the same steps as one."""
+        own = self._own_share(batch)
+        sentences = own or batch[:1]  # a process with no share must still take part in the backward pass
+        loss = self.loss(sentences, self.model.read([sentence.tokens for sentence in sentences])) * bool(own)
+        loss = loss * self.trainer.world_size / sum(len(sentence.tokens) for sentence in batch)
+        self.log("train/loss", loss, prog_bar=True, batch_size=len(batch), sync_dist=True)
+        return loss
 
     def validation_step(self, batch: list[Sentence]) -> None:
         """Relations are scored end to end, on the predicted entities."""
-        predicted = self.model.predict([sentence.tokens for sentence in batch], relations="relation" in self.kinds)
+        own = self._own_share(batch)
+        predicted = self.model.predict([sentence.tokens for sentence in own], "relation" in self.kinds) if own else []
         for metric in self._metrics():
-            metric.update([sentence for sentence, _ in predicted], batch)
+            metric.update([sentence for sentence, _ in predicted], own)
 
     def on_validation_epoch_end(self) -> None:
         overall = []
@@ -87,6 +91,9 @@ class PureModule(LightningModule):
     def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
         # Lightning's own clipping refuses a fused optimizer under any mixed precision.
         nn.utils.clip_grad_norm_(self.parameters(), self.optimization.max_gradient_norm)
+
+    def _own_share(self, batch: list[Sentence]) -> list[Sentence]:
+        return batch[self.global_rank :: self.trainer.world_size]
 
     def _metrics(self) -> list[LabelF1]:
         return [metric for metric in self.scores.values() if isinstance(metric, LabelF1)]

@@ -1,0 +1,2 @@
+# @package _global_
+max_reports: 100

@@ -1,0 +1,3 @@
+# @package _global_
+graph:
+  merge_threshold: 0.90

@@ -1,2 +1,0 @@
-_target_: lightning.pytorch.loggers.CSVLogger
-name: logs

@@ -1,0 +1,83 @@
+"""Config → the pipeline and its inputs. What one run of a sweep has loaded serves the next."""
+
+import json
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from hydra.utils import instantiate
+from omegaconf import DictConfig, OmegaConf
+from platformdirs import user_cache_path
+from rich.console import Console
+from rich.progress import track
+
+from rexkg.commands import options
+from rexkg.errors import InputError
+from rexkg.reports.reading import Source
+from rexkg.sides import Content, read
+
+if TYPE_CHECKING:
+    from rexkg.extraction.extractor import Extractor
+    from rexkg.pipeline import Pipeline
+
+
+def frozen(config: DictConfig, *keys: str) -> str:
+    content: Any = OmegaConf.to_container(config, resolve=True)
+    return json.dumps({key: content[key] for key in keys or content})
+
+
+@lru_cache(maxsize=16)
+def _read(sweep: str, source: Source, section: str, generated: bool) -> Content:
+    return read(source, section, generated)
+
+
+def read_input(source: Source, config: DictConfig, generated: bool = False) -> Content:
+    sweep, section = options.sweep_name(), str(config.section)
+    return _read(sweep, source, section, generated) if sweep else read(source, section, generated)
+
+
+@lru_cache(maxsize=8)
+def _instantiate(sweep: str, config: str) -> Any:
+    return instantiate(json.loads(config))
+
+
+def _part(config: DictConfig) -> Any:
+    return _instantiate(sweep, frozen(config)) if (sweep := options.sweep_name()) else instantiate(config)
+
+
+def build_pipeline(config: DictConfig, **settings: Any) -> "Pipeline":
+    from rexkg.pipeline import Pipeline  # brings in torch, which a fault in a file need not wait for
+
+    return Pipeline(
+        _extractor(config),
+        _part(config.linker),
+        _part(config.embedder),
+        _part(config.merge_embedder) if "merge_embedder" in config else None,
+        options.thresholds(config),
+        max_reports=config.max_reports,
+        seed=config.seed,
+        **settings,
+    )
+
+
+def _extractor(config: DictConfig) -> "Extractor":
+    if not isinstance(config.cache, bool):
+        raise InputError(f"cache must be true or false, not {config.cache!r}. cache_dir=FOLDER moves the cache.")
+    settings: dict[str, Any] = {
+        "cache_dir": str(config.cache_dir or user_cache_path("rexkg")) if config.cache else None
+    }
+    if "trainer" in config and options.processes(config) > 1:
+        from lightning import Fabric
+
+        fabric = Fabric(**{key: config.trainer[key] for key in ("accelerator", "devices", "num_nodes")}, strategy="ddp")
+        fabric.launch()
+        settings |= {"_target_": "rexkg.extraction.distributed.DistributedExtractor", "fabric": fabric}
+    extractor: Extractor = instantiate(config.extractor, **settings)
+    if extractor.rank == 0:
+        extractor.progress = _with_bar
+    return extractor
+
+
+def _with_bar(steps: Sequence[Any]) -> Iterator[Any]:
+    description = f"Extracting {sum(map(len, steps)):,} sentences"
+    yield from track(steps, description, console=Console(stderr=True), disable=not steps)

@@ -1,0 +1,1 @@
+"""Where a run is recorded besides its own files."""
