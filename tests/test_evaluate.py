@@ -38,6 +38,7 @@ def test_order_changes_no_score(commands):
 
 def test_saved_extractions_and_graphs_score_as_their_reports_do(commands):
     write_csv("reference.csv", [*sample_rows(), ("blank", "")])
+    write_csv("model.csv", [*sample_rows("fluent"), ("blank", "")])
     expected = commands.evaluate(*BOTH)
     for name in ("reference", "model"):
         commands.infer(f"input={name}.csv", out=name)

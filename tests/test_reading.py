@@ -30,6 +30,8 @@ SHAPES = {
     "tabs.tsv": f"uid\tFindings\timpression\n007\t{A}\tNormal.\n8\t{B}\t\n",
     "unnamed.csv": f'007,"{A}"\n8,{B}\n',
     "res.csv": f'"{A}"\n{B}\n',
+    "trailing.csv": f'"{A}",\n{B},\n',
+    "fenced.csv": f'```csv\nstudy_id,report\n007,"{A}"\n8,{B}\n```\n',
     "unquoted.csv": f"{A}\n{B}\n",
     "one_column.csv": f"report\n{A}\n{B}\n",
     "lines.txt": f"{A}\n{B}\n\n",
@@ -117,6 +119,14 @@ def test_folders_and_archives(tmp_path, ending):
 @pytest.mark.parametrize("name", ["a.txt", "a.csv"])
 def test_an_interior_blank_line_is_an_empty_report_and_no_first_row_is_lost(name):
     assert read(saved(name, f"Cardiomegaly\n\n{B}\n")) == parsed("Cardiomegaly", "", B)
+
+
+def test_a_known_name_amid_the_reports_is_no_header():
+    assert read(saved("a.txt", f"{A}\nReport\n{B}\n")) == parsed(A, "Report", B)
+
+
+def test_a_text_file_with_one_report_is_not_cut_into_lines():
+    assert read(saved("a.txt", f"FINDINGS:\n{A}\n{B}\n")) == parsed(f"{A} {B}")
 
 
 @given(st.lists(st.text(st.sampled_from('ab ,;"\n\t.é'), max_size=20), min_size=1, max_size=6), st.sampled_from(",;\t"))

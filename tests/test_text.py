@@ -59,6 +59,7 @@ def sentences(text, section="findings"):
         ("no effusion . edema .", ["no effusion .", "edema ."]),
         ("Ef\u200bfu\xadsion\xa0and \ufb01brosis.", ["effusion and fibrosis ."]),
         ("Left\\npleural scar.", ["left pleural scar ."]),
+        ("<s><b>Edema</b><br>Scar <unk> under < 3 cm</s>[PAD]", ["edema", "scar under < 3 cm"]),
         (" NaN ", []),
         ("...", []),
     ],

@@ -1,10 +1,13 @@
 """Text as it was typed or pasted → plain characters, with a way back to the original offsets."""
 
+import re
 import unicodedata
 
 LOOKALIKES = {"‐": "-", "‒": "-", "–": "-", "−": "-", "—": " - ", "×": "x", "‘": "'", "’": "'", "“": '"', "”": '"'}
 # Each keeps its length, so that only single characters move offsets. The last two are left by Excel and Markdown.
 SEQUENCES = {"\r\n": " \n", "\\n": " \n", "_x000D_": " " * 7, "**": "  "}
+MARKUP = re.compile(r"</?[a-zA-Z|][\w|]{0,20} ?/?>|\[(?:CLS|SEP|PAD|UNK)\]|\x1b\[[\d;]{0,12}m")  # HTML, <pad>, colours
+LINE_TAG = re.compile(r"<(?:br|/p|/li)\b")
 
 
 class _PlainCharacters(dict[int, str]):
@@ -24,7 +27,7 @@ PLAIN = _PlainCharacters()
 
 
 def clean(text: str) -> str:
-    """Drop invisible characters and accents, and make all spaces, line breaks, dashes and quotes plain."""
+    """Drop invisible characters, accents and markup, and make all spaces, line breaks, dashes and quotes plain."""
     return _without_sequences(text).translate(PLAIN)
 
 
@@ -36,4 +39,4 @@ def origins(text: str) -> list[int]:
 def _without_sequences(text: str) -> str:
     for sequence, plain in SEQUENCES.items():
         text = text.replace(sequence, plain)
-    return text
+    return MARKUP.sub(lambda tag: ("\n" if LINE_TAG.match(tag[0]) else "").rjust(len(tag[0])), text)

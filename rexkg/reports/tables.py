@@ -14,10 +14,11 @@ from rexkg.errors import InputError
 from rexkg.files import check_unpacked_size, read_bytes, read_text, suffix
 from rexkg.reports.cleaning import clean
 from rexkg.reports.columns import is_known, plain
-from rexkg.reports.sections import header_kinds
+from rexkg.reports.sections import SCORED, header_kinds
 
 DELIMITERS = ",;\t|"
 ROWS_TO_INSPECT = 30
+NO_ROW = re.compile(r"\A(?:sep=.|```\w*)(?=\r?\n)|^```\s*\Z", re.MULTILINE)  # Excel's hint, and Markdown's fences
 NAME = re.compile(r"[^\W\d][\w./():#-]*(?: [\w()#-]+){0,2}(?<!\.)")
 
 
@@ -34,7 +35,9 @@ class Row(NamedTuple):
 def read_delimited(path: Path, chosen: Sequence[str] = ()) -> list[Record]:
     """`chosen` are the column names that the user gave, which help to find the header."""
     csv.field_size_limit(2**31 - 1)  # a report's length is checked later, with a better message
-    text = re.sub(r"\Asep=.\r?\n", "\n", read_text(path))
+    text = NO_ROW.sub("", read_text(path))
+    if suffix(path) == ".txt" and _is_one_report(text):
+        return [Record(str(path), {"report": text})]
     samples = {mark: list(islice(_rows(text, mark, path, strict=False), ROWS_TO_INSPECT)) for mark in DELIMITERS}
     headers = {mark: _known_header(rows, chosen) for mark, rows in samples.items()}
     if widths := {mark: len(samples[mark][at].cells) for mark, at in headers.items() if at is not None}:
@@ -101,16 +104,18 @@ def _rows(text: str, delimiter: str, path: Path, strict: bool = True) -> Iterato
 
 
 def _lines(text: str, path: Path) -> list[Record]:
-    lines = re.split(r"\r\n|\r|\n", text)
-    kinds = Counter(header_kinds(clean(text[:20_000])))
-    if len(kinds) > 1 and max(kinds["findings"], kinds["impression"]) == 1 and _is_one_report(lines):
-        return [Record(str(path), {"report": text})]
-    return _one_column([Row(f"{path}, line {at}", [line] * bool(line.strip())) for at, line in enumerate(lines, 1)])
+    lines = enumerate(re.split(r"\r\n|\r|\n", text), 1)
+    return _one_column([Row(f"{path}, line {at}", [line] * bool(line.strip())) for at, line in lines])
 
 
-def _is_one_report(lines: list[str]) -> bool:
-    """Whether sections begin on different lines, as they never do in a file with a report per line."""
-    return len(lines) < 500 and sum(bool(header_kinds(clean(line))) for line in lines) > 1
+def _is_one_report(text: str) -> bool:
+    """Whether headers, none of them twice, stand on several lines, as they do not with a report per line."""
+    lines = clean(text[:20_000]).split("\n")
+    by_line = [kinds for line in lines if (kinds := header_kinds(line))]
+    scored = Counter(kind for kinds in by_line for kind in kinds if kind in SCORED)
+    return set(scored.values()) == {1} and (
+        len(by_line) > 1 or any(line.strip().upper() == "FINDINGS:" for line in lines)
+    )
 
 
 def _known_header(rows: Sequence[Row], chosen: Sequence[str]) -> int | None:
@@ -125,10 +130,11 @@ def _known_header(rows: Sequence[Row], chosen: Sequence[str]) -> int | None:
 
 
 def _may_be_header(rows: Sequence[Row], at: int) -> bool:
-    """A known word amid the reports is no header: only titles, in fewer cells, come before one."""
+    """A known word amid the reports is no header: only a few titles, or rows of fewer cells, come before one."""
     filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in rows[: at + 1]]
     names_only = all(len(cell.split()) <= 6 and not cell.endswith(".") for cell in rows[at].cells)
-    return names_only and sum(count >= filled[-1] for count in filled[:-1]) <= 3
+    rivals = [cells for (_, cells), count in zip(rows[:at], filled, strict=False) if count >= filled[-1]]
+    return names_only and len(rivals) <= 3 and not any("".join(cells).rstrip().endswith(".") for cells in rivals)
 
 
 def _has_columns(rows: list[Row]) -> bool:
@@ -150,7 +156,7 @@ def _are_names(rows: list[Sequence[str]]) -> bool:
 def _records(rows: list[Row], chosen: Sequence[str]) -> list[Record]:
     header = _known_header(rows, chosen)
     filled = [row for row in rows[header or 0 :] if "".join(row.cells).strip()]
-    if max((len(row.cells) for row in filled), default=1) == 1:
+    if not any("".join(row.cells[1:]).strip() for row in filled):
         return _one_column(rows) if header is None else _one_column(rows[header + 1 :], rows[header].cells[0].strip())
     if header is not None or _are_names([row.cells for row in filled[:ROWS_TO_INSPECT]]):
         names, filled = _distinct(filled[0].cells), filled[1:]

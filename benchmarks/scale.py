@@ -1,0 +1,76 @@
+"""Time and memory at the paper's size and at ten times that, the cost of a sweep's points, and scores on a large graph.
+
+python benchmarks/scale.py REPORTS... [--graph FOLDER_WITH_kg_nodes.json] [--times 1 10]
+"""
+
+import argparse
+import random
+import tempfile
+import time
+from pathlib import Path
+
+from harness import distinct_sentences, run, write_reports
+
+import rexkg
+
+REPORTS, DISTINCT, SENTENCES_PER_REPORT = 24_000, 90_000, 6
+
+
+def spliced(real: list[str], count: int) -> list[str]:
+    """Distinct sentences, each the start of one real sentence and the end of another."""
+    draw, halves, made = random.Random(0), [sentence.split() for sentence in real], dict.fromkeys(real)
+    while len(made) < count:
+        first, second = draw.sample(halves, 2)
+        made[" ".join(first[: len(first) // 2] + second[len(second) // 2 :])] = None
+    return list(made)[:count]
+
+
+def write_corpus(real: list[str], times: int, path: Path) -> Path:
+    sentences = spliced(real, DISTINCT * times)
+    sentences += random.Random(0).choices(sentences[:2000], k=REPORTS * times * SENTENCES_PER_REPORT - len(sentences))
+    random.Random(0).shuffle(sentences)
+    starts = range(0, len(sentences), SENTENCES_PER_REPORT)
+    return write_reports((" ".join(sentences[at : at + SENTENCES_PER_REPORT]) for at in starts), path)
+
+
+def time_corpus(real: list[str], times: int, folder: Path) -> None:
+    """One half of the corpus against the other, with an empty cache."""
+    file = write_corpus(real, times, folder / f"{times}.csv")
+    sides = f"reference={{path:{file},half:first}}", f"candidates={{path:{file},half:second}}"
+    cost = run("evaluate", *sides, f"cache_dir={folder}/cache-{times}", f"output_dir={folder}/{times}")
+    start = time.perf_counter()
+    rexkg.read(file)
+    reading = time.perf_counter() - start
+    print(
+        f"{REPORTS * times:,} reports: {cost.seconds:.1f} s, {cost.gigabytes:.2f} GB; reading them takes {reading:.1f} s"
+    )
+    if times == 1:
+        start = time.time()
+        points = "graph.min_count=5,3", "graph.merge_threshold=0.95,0.9"
+        run("evaluate", "-m", *sides, *points, f"cache_dir={folder}/cache-sweep", f"output_dir={folder}/sweep")
+        first, *further = sorted(file.stat().st_mtime - start for file in folder.glob("sweep/*/*/run.json"))
+        shares = ", ".join(f"{(b - a) / first:.1%}" for a, b in zip([first, *further], further, strict=False))
+        print(f"A sweep's first point takes {first:.1f} s, and the further ones {shares} of that")
+
+
+def time_graph(path: Path, real: list[str]) -> None:
+    for k in (2, 3):
+        pipeline = rexkg.Pipeline(k=k, thresholds=rexkg.Thresholds(1, 1))
+        reference, candidate = pipeline.build_graph(rexkg.read(path)), pipeline.build_graph(rexkg.read(real[:2000]))
+        start = time.perf_counter()
+        pipeline.compare(reference, candidate)
+        print(f"Scores on {reference.number_of_edges():,} edges, k = {k}: {time.perf_counter() - start:.2f} s")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("reports", nargs="+", type=Path)
+    parser.add_argument("--graph", type=Path)
+    parser.add_argument("--times", nargs="*", type=int, default=[1, 10])
+    arguments = parser.parse_args()
+    sentences = distinct_sentences(arguments.reports)
+    with tempfile.TemporaryDirectory() as scratch:
+        for multiple in arguments.times:
+            time_corpus(sentences, multiple, Path(scratch))
+    if arguments.graph:
+        time_graph(arguments.graph, sentences)
