@@ -1,4 +1,4 @@
-"""Time and memory at the paper's size and at ten times that, the cost of a sweep's points, and scores on a large graph.
+"""Time and memory at the paper's size and ten times that, the cost of a sweep's points, and scores on a big graph.
 
 python benchmarks/scale.py REPORTS... [--graph FOLDER_WITH_kg_nodes.json] [--times 1 10]
 """
@@ -41,9 +41,7 @@ def time_corpus(real: list[str], times: int, folder: Path) -> None:
     start = time.perf_counter()
     rexkg.read(file)
     reading = time.perf_counter() - start
-    print(
-        f"{REPORTS * times:,} reports: {cost.seconds:.1f} s, {cost.gigabytes:.2f} GB; reading them takes {reading:.1f} s"
-    )
+    print(f"{REPORTS * times:,} reports: {cost.seconds:.1f} s, {cost.gigabytes:.2f} GB; reading takes {reading:.1f} s")
     if times == 1:
         start = time.time()
         points = "graph.min_count=5,3", "graph.merge_threshold=0.95,0.9"

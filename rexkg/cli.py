@@ -3,27 +3,25 @@
 import gc
 import logging
 import os
+import re
 import sys
 from importlib import import_module
 
 import hydra
+from hydra.core.hydra_config import HydraConfig
+from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.errors import InstantiationException
+from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from rexkg.errors import InputError
 from rexkg.files import ASSETS
 
-PATH_OPTIONS = (
-    "reference",
-    "candidates",
-    "input",
-    "corpus",
-    "data.train",
-    "data.dev",
-    "extractor.path",
-    "embedder.model",
+PATH_OPTION = re.compile(
+    r"\+*(?:reference|candidates|input|corpus|data\.(?:train|dev)|.*(?:_dir|\.path|\.folder|\.model|\.encoder))"
 )
+HYDRA_SYNTAX = re.compile(r"[,'\"{}\[\]]|^(?:null$|$|(?:choice|glob|range)\()")
 QUIET_LIBRARIES = {
     "TRANSFORMERS_VERBOSITY": "error",
     "HF_HUB_VERBOSITY": "error",
@@ -44,7 +42,9 @@ def run(command: str, config_path: str = "pkg://rexkg.conf") -> None:
         except (InputError, InstantiationException, OmegaConfBaseException, OSError) as error:
             cause = error.__cause__ if isinstance(error.__cause__, InputError) else error
             way_out = ". Check the path, the permissions and the free disk space." * isinstance(error, OSError)
-            sys.exit(f"Error: {cause}{way_out}")
+            if HydraConfig.get().mode != RunMode.MULTIRUN:
+                sys.exit(f"Error: {cause}{way_out}")
+            print(f"Error: {cause}{way_out}", file=sys.stderr)  # the other runs go on, and the sweep fails at its end
         except KeyboardInterrupt:
             sys.exit(130)
 
@@ -65,13 +65,13 @@ def _set_up() -> None:
 def _with_quoted_paths(argument: str) -> str:
     """Hydra's grammar rejects many file names, such as `résumé (1).csv` and `epoch=3.csv`, unless they are quoted."""
     option, _, value = argument.partition("=")
-    if option not in (*PATH_OPTIONS, "output_dir") or not value or value[0] in "'\"{$":
-        return argument
     is_list = value.startswith("[") and value.endswith("]")
     paths = [os.path.expanduser(path.strip()) for path in (value[1:-1].split(",") if is_list else [value])]
-    if option != "output_dir" and not all(map(os.path.exists, paths)):
+    is_path = all(os.path.exists(path) or not HYDRA_SYNTAX.search(path) for path in paths)
+    is_folder = option == "output_dir" and not re.match("$|['\"]|.*\\$\\{", value)
+    if not (PATH_OPTION.fullmatch(option) and (is_path or is_folder)):
         return argument
-    quoted = ",".join("'" + path.replace("'", "\\'").replace("${", "\\${") + "'" for path in paths)
+    quoted = ",".join(QuotedString(path, Quote.single).with_quotes() for path in paths)
     return f"{option}=[{quoted}]" if is_list else f"{option}={quoted}"
 
 

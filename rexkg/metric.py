@@ -12,11 +12,11 @@ from torchmetrics import Metric
 from torchmetrics.utilities import dim_zero_cat
 
 from rexkg.errors import InputError
-from rexkg.graph.interfaces import Graph
 from rexkg.metrics.scores import HEADLINE
 from rexkg.pipeline import Pipeline
 from rexkg.reports.reading import from_texts
 from rexkg.reports.text import check_section
+from rexkg.schema import Corpus
 from rexkg.sides import Content, read
 
 Texts = str | Sequence[str]
@@ -53,10 +53,7 @@ class ReXKGScore(Metric):
         check_section(section)
         # Not being a module, the pipeline adds no weights to the checkpoint or the optimizer.
         self.pipeline, self.section = pipeline or Pipeline(), section
-        self.reference: Graph | None = None
-        if reference is not None:
-            content = read(reference, section) if isinstance(reference, str | PathLike) else reference
-            self.reference = self.pipeline.sides(self.pipeline.prepare(content, {}))[0].graph
+        self.reference = read(reference, section) if isinstance(reference, str | PathLike) else reference
         self.add_state("lines", [], dist_reduce_fx="cat")
         self.reset()
 
@@ -81,14 +78,15 @@ class ReXKGScore(Metric):
         self._store("".join(json.dumps(row) + "\n" for row in zip(keys, preds, target, strict=True)))
 
     def compute(self) -> dict[str, Tensor]:
-        rows = sorted(
-            (json.loads(line) for line in dim_zero_cat(self.lines).cpu().numpy().tobytes().split(b"\n") if line),
-            key=str,
-        )
-        studies = {number if key is None else key: texts for number, (key, *texts) in enumerate(rows)}
+        lines = sorted(filter(None, dim_zero_cat(self.lines).cpu().numpy().tobytes().split(b"\n")))
+        rows = enumerate(map(json.loads, lines))
+        studies = {number if key is None else key: texts for number, (key, *texts) in rows}
         preds, target = (from_texts([texts[side] for texts in studies.values()], self.section) for side in (0, 1))
+        if isinstance(self.reference, Corpus):
+            self.reference = self.pipeline.sides(self.pipeline.prepare(self.reference, {}))[0].graph
         prepared = self.pipeline.prepare(target if self.reference is None else self.reference, {"preds": preds})
-        scores = self.pipeline.compare(*(side.graph for side in self.pipeline.sides(prepared)))
+        reference, candidate = (side.graph for side in self.pipeline.sides(prepared))
+        scores = self.pipeline.compare(reference, candidate)
         return {name: torch.tensor(math.nan if s is None else s, device=self.device) for name, s in scores.items()}
 
     def plot(self, val: dict[str, Tensor] | Sequence[dict[str, Tensor]] | None = None, ax: Any = None) -> Any:

@@ -16,7 +16,7 @@ from rexkg.graph.interfaces import Embed, Graph, Linker
 from rexkg.graph.lexicon import LexiconLinker
 from rexkg.metrics.scores import Scores, compare
 from rexkg.metrics.subgraphs import check_subgraph_settings
-from rexkg.reports.studies import like_with_like, sample
+from rexkg.reports.studies import like_with_like, sample, sample_name
 from rexkg.schema import UNKNOWN, Corpus
 from rexkg.sides import Content, Side
 
@@ -87,7 +87,9 @@ class Pipeline:
     def results(self, reference: Side, candidates: Mapping[str, Side]) -> dict[str, Any]:
         check_scorable(reference)
         scoring = {"scoring_embedder": self.embedder.signature, "k": self.k, "top": self.top}
-        scoring |= {"max_reports": self.max_reports, "seed": self.seed} if self.max_reports else {}
+        if self.max_reports:
+            sampled = {"sample": sample_name(reference.corpus)} if reference.corpus else {}
+            scoring |= {"max_reports": self.max_reports, "seed": self.seed, **sampled}
         scores = {name: self.compare(reference.graph, side.graph) for name, side in candidates.items()}
         return collect_results(reference, candidates, scores, scoring)
 

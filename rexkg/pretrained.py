@@ -1,5 +1,6 @@
 """Pretrained transformers, by name on the Hugging Face Hub or from a folder."""
 
+from safetensors import SafetensorError
 from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
 
 from rexkg.errors import InputError
@@ -14,7 +15,12 @@ def load_pretrained(
             config = AutoConfig.from_pretrained(name, local_files_only=local)
             config.num_hidden_layers = min(config.num_hidden_layers, layers or config.num_hidden_layers)
             model = AutoModel.from_pretrained(name, config=config, local_files_only=local, dtype="float32")
-            return model, AutoTokenizer.from_pretrained(name, local_files_only=local)
-        except (OSError, ValueError) as error:
+            tokenizer = AutoTokenizer.from_pretrained(name, local_files_only=local)
+            if len(tokenizer) <= len(tokenizer.all_special_ids):  # transformers makes one up, which knows no word
+                raise OSError("its tokenizer files are missing")
+            return model, tokenizer
+        except (OSError, ValueError, SafetensorError) as error:
             cause = str(error).splitlines()[0]
-    raise InputError(f"The model '{name}' is not on this machine and could not be downloaded. {way_out} ({cause})")
+    raise InputError(
+        f"The model '{name}' is not whole on this machine and could not be downloaded. {way_out} ({cause})"
+    )

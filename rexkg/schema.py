@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
@@ -78,4 +79,5 @@ class Corpus:
     extractor: str | None = None  # until the sentences are labelled
     precision: str | None = None
     left_out: Counter[str] = field(default_factory=Counter)  # reports, by reason
+    row_ids: Sequence[str] = ()  # the study of each row of the file, which may hold it several times
     paired_by: str | None = None  # "id" or "position", against the reference

@@ -29,5 +29,6 @@ def test_two_processes_take_the_training_steps_of_one(commands, training_options
     assert json.loads(Path("two/run.json").read_text())["rows"] == json.loads((one / "run.json").read_text())["rows"]
 
 
-def test_a_local_sweep_of_distributed_runs_is_refused(commands, two_files):
-    assert "hydra/launcher=joblib" in commands.error("evaluate", "-m", *two_files, "scs.k=2,3", "trainer=ddp")
+def test_a_local_sweep_of_distributed_runs_is_refused(commands, two_files, capsys):
+    commands.error("evaluate", "-m", *two_files, "scs.k=2,3", *TWO[:2])
+    assert "hydra/launcher=joblib" in capsys.readouterr().err

@@ -1,6 +1,7 @@
 import json
 import random
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -102,6 +103,27 @@ def test_a_study_whose_reference_lacks_the_section_leaves_both_sides(commands, c
     assert "section=both" in capsys.readouterr().out
 
 
+def test_a_line_for_each_image_pairs_with_a_row_for_each_image(commands):
+    images = [(f"train/patient{n}/study1/view{v}.jpg", text) for n, (_, text) in enumerate(sample_rows()) for v in "12"]
+    write_csv("reference.csv", images, ["path_to_image", "report"])
+    write_csv("model.csv", [[text] for _, text in images], None)
+    found = commands.evaluate(*BOTH)["candidates"]["model"]
+    assert (headline(found), found["reports"]) == ([1, 1, 1], 60)
+
+
+def test_row_numbers_are_not_taken_for_study_ids(commands):
+    texts = ["", *(text for _, text in sample_rows())]
+    write_csv("reference.csv", enumerate(texts, 1))
+    write_csv("model.csv", enumerate(texts))
+    found = commands.evaluate(*BOTH)["candidates"]["model"]
+    assert (headline(found), found["paired_by"]) == ([1, 1, 1], "position")
+
+
+def test_a_model_without_its_tokenizer_is_refused(commands, tiny_encoder):
+    shutil.copytree(tiny_encoder, "half", ignore=shutil.ignore_patterns("tokenizer*", "vocab*"))
+    assert "tokenizer files are missing" in commands.error("evaluate", *BOTH, "embedder.model=half")
+
+
 def test_files_that_do_not_pair_are_scored_whole_and_marked(commands, capsys):
     write_csv("model.csv", [(f"other{id}", text) for id, text in sample_rows("fluent", 30)])
     found = commands.evaluate(*BOTH)["candidates"]["model"]
@@ -142,7 +164,7 @@ def test_the_authors_graph_keeps_its_counts_and_gets_our_alias_rule_and_threshol
     ]
     write_csv("kg_relations.csv", edges, ["source_index", "target_index", "type", "count"])
     results = commands.evaluate("reference=kg_nodes.json", "candidates=[kg_relations.csv,model.csv]")
-    assert "extractor:imported" in results["signature"]
+    assert re.search("extractor:imported.*candidate_extractor:pure-", results["signature"])
     assert headline(results["candidates"]["kg_relations"]) == [1, 1, 1]
     assert results["candidates"]["model"]["min_count"] == 5
     graph = json.loads(Path("out/graphs/reference.json").read_text())

@@ -1,5 +1,6 @@
 import sqlite3
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import pytest
@@ -96,6 +97,31 @@ def test_the_cache_holds_no_text_and_spares_the_model(extractor, tmp_path):
     assert again.label(SENTENCES[:50]) == expected == extractor.label(SENTENCES[:50])
     assert "model" not in vars(again)
     assert b"effusion" not in again.cache.path.read_bytes()
+
+
+def test_a_killed_run_resumes_where_it_stopped(tmp_path, monkeypatch):
+    monkeypatch.setattr("rexkg.extraction.extractor.SENTENCES_PER_STEP", 10)
+    sentences, steps_left = list(dict.fromkeys(SENTENCES))[:30], []
+
+    def killed_after_one(steps):
+        steps_left.append(len(steps))
+        yield steps[0]
+        raise KeyboardInterrupt
+
+    for _ in range(3):
+        extractor = Extractor(cache_dir=tmp_path)
+        extractor.progress = killed_after_one
+        with pytest.raises(KeyboardInterrupt):
+            extractor.label(sentences)
+    assert steps_left == [3, 2, 1]
+
+
+def test_parallel_runs_extract_once(tmp_path):
+    extractors = [Extractor(cache_dir=tmp_path) for _ in range(2)]
+    with ThreadPoolExecutor() as pool:
+        first, second = pool.map(lambda extractor: extractor.label(SENTENCES[:50]), extractors)
+    assert first == second
+    assert sum("model" in vars(extractor) for extractor in extractors) == 1
 
 
 @pytest.mark.parametrize("damage", ["rows", "file"])

@@ -65,6 +65,11 @@ def test_a_compound_gives_its_count_to_each_word_and_its_edges_to_the_last():
     assert list(graph.edges) == [("small", "effusion")]
 
 
+def test_a_linked_compound_stays_with_its_concept():
+    graph = build("[enlarged heart]/D [enlarged heart]/D cardiomegaly/D enlarged/C heart/A")
+    assert graph.nodes["cardiomegaly"]["count"] == 3
+
+
 def test_merging_goes_into_the_more_frequent_node_of_one_type_without_chaining():
     cosines = {("bb", "aa"): 0.96, ("cc", "bb"): 0.96, ("dd", "aa"): 0.99}
     graph = build("aa/D aa/D aa/D bb/D bb/D cc/D dd/A | aa#1 s bb#1", cosines=cosines)
@@ -75,7 +80,17 @@ def test_merging_goes_into_the_more_frequent_node_of_one_type_without_chaining()
 @pytest.mark.parametrize(
     "pair",
     [
-        *("left right", "left side", "2-lead 3-lead", "t11 t12", "single dual", "hypodense hyperattenuating"),
+        *(
+            "left right",
+            "left side",
+            "2-lead 3-lead",
+            "t11 t12",
+            "t4 l4",
+            "ii iii",
+            "svc ivc",
+            "single dual",
+            "hypodense hyperattenuating",
+        ),
         *("small large", "increased decreased", "normal abnormal", "displaced non-displaced", "upper lower"),
         *("symmetric asymmetric", "preoperative postoperative", "acute chronic", "improved worse", "typical atypical"),
         *("intubated extubated", "fifth sixth", "likely unlikely", "anterolisthesis retrolisthesis", "mild severe"),
@@ -111,6 +126,8 @@ def test_sizes_are_kept_on_their_node_in_mm_and_never_embedded():
         ". 5 cm": (5,),
         "1 , 5 cm": (15,),
         "t12 inferior": (),
+        "1 / 2 cm": (),
+        "3 , 4 and 5 mm": (),
         "several centimeters": (),
     }.items(),
 )

@@ -1,5 +1,6 @@
 import csv
 import json
+import resource
 
 import networkx as nx
 import pytest
@@ -57,6 +58,21 @@ def test_bad_labels_and_spans_name_their_line(commands, entities, relations, mes
     error = commands.error("infer", "input=in.jsonl")
     assert "in.jsonl, line 2" in error
     assert message in error
+
+
+def test_a_full_disk_leaves_earlier_results_whole(commands, capsys):
+    write_csv("in.csv", sample_rows(count=2))
+    earlier = commands.infer("input=in.csv")
+    write_csv("in.csv", sample_rows())
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, limits[1]))
+    try:
+        error = commands.error("infer", "input=in.csv")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert "free disk space" in error
+    assert [json.loads(line) for line in (commands.folder / "out/extractions.jsonl").open()] == earlier
+    assert commands.infer("input=in.csv") == commands.infer("input=in.csv", "cache=false")
 
 
 def test_file_names_need_no_quoting(commands):

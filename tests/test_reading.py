@@ -36,6 +36,12 @@ SHAPES = {
     "one_column.csv": f"report\n{A}\n{B}\n",
     "lines.txt": f"{A}\n{B}\n\n",
     "mimic.csv": f'study,impression,findings,last_paragraph,comparison\ns1,Fine.,"{A}",,___\ns2,,{B},,\n',
+    "frame.csv": pd.DataFrame([A, B]).to_csv(index=False),
+    "series.csv": pd.Series([A, B]).to_csv(),
+    "indexed.csv": pd.DataFrame(ROWS).to_csv(),
+    "model_name.csv": f"llava_med\n{A}\n{B}\n",
+    "labels.csv": f'report,target,finding\n"{A}",0,No Finding\n{B},1,Pneumothorax\n',
+    "wrapped.json": json.dumps({"model": "mine", "results": {"a": A, "b": B}}),
     "texts.json": json.dumps([A, B]),
     "records.json": json.dumps(ROWS, indent=2),
     "records.jsonl": "\n".join(map(json.dumps, ROWS)),
@@ -83,10 +89,11 @@ def test_encodings(encoding):
 def test_parquet_and_workbooks_keep_ids_and_missing_reports():
     frame = pd.DataFrame([*ROWS, {"study_id": "9", "report": None}])
     frame.set_index("study_id").to_parquet("a.parquet")
+    frame.set_index("study_id", drop=False).to_parquet("b.parquet")
     with pd.ExcelWriter("a.xlsx") as book:
         pd.DataFrame([["Exported in May"]]).to_excel(book, sheet_name="About", header=False, index=False)
         frame.to_excel(book, sheet_name="Data", startrow=2, index=False)
-    for name in ("a.parquet", "a.xlsx"):
+    for name in ("a.parquet", "b.parquet", "a.xlsx"):
         assert read(name) == parsed(A, B, "")
         assert [report.id for report in read_reports(name).reports] == ["007", "8", "9"]
 
@@ -143,6 +150,14 @@ def test_a_submission_holds_both_sides():
     assert read("a.json", section="impression") == parsed("Fine.", "Fine.")
 
 
+@pytest.mark.parametrize("truth", ["report", "Ground Truth"])
+def test_a_candidate_is_never_silently_its_own_reference(truth):
+    write_csv("a.csv", [(A, B)], [truth, "Qwen2.5-VL"])
+    assert read("a.csv") == parsed(A)
+    with pytest.raises(InputError, match="several columns"):
+        read("a.csv", generated=True)
+
+
 def test_sections_come_from_their_columns():
     write_csv("a.csv", [("Cough.", f"{A} FINDINGS: {B}", "Fine.")], ["Indication", "Findings_EN", "Impressions_EN"])
     assert read("a.csv") == parsed(f"{A} {B}")
@@ -178,6 +193,9 @@ def test_each_file_can_name_its_columns_and_split():
         ("a.csv", f"study_id,notes\n1,{B}\n", "no columns.*study_id, notes.*text_column=NAME"),
         ("a.csv", f"case,notes\n1,{B}\n", "no columns.*case, notes"),
         ("a.csv", f"id,report,text\n1,{B},{B}\n", "several columns.*id, report, text"),
+        ("a.csv", f"llava,prediction\n{B},{B}\n", "several columns"),
+        ("a.csv", f"id,pred_impression,gt_impression\n1,{B},{B}\n", "no column for the findings"),
+        ("a.txt", f"Findings: {A}\nImpression: {B}\n\n" * 3, "reports of several lines"),
         ("a.csv", f"id,report,report\n1,{B},{B}\n", "several columns"),
         ("a.csv", f"{B},{B}\n", "Its columns are: 1, 2"),
         ("a.csv", f"id,impression\n1,{B}\n", "section=both"),

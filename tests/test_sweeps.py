@@ -23,6 +23,12 @@ def test_each_point_scores_as_a_run_of_its_own(commands, two_files):
         assert list(map(float, headline(row))) == pytest.approx(headline(alone["candidates"]["model"]), abs=2e-6)
 
 
+def test_a_failed_point_does_not_stop_the_others(commands, two_files, capsys):
+    assert "runs [1] of the sweep failed" in commands.error("evaluate", "-m", *two_files, "max_reports=30,1,60")
+    assert "too small to score" in capsys.readouterr().err
+    assert [row["max_reports"] for row in table(Path("out"))] == ["30", "60"]
+
+
 def test_sweeps_never_overwrite_each_other(commands, two_files):
     for _ in range(2):
         out = commands.run("evaluate", "-m", *two_files, "scs.k=2,3")

@@ -78,6 +78,12 @@ def test_a_resumed_run_ends_as_an_unbroken_one(train):
     with pytest.raises(SystemExit):
         train("trainer.max_epochs=4", "+trainer.callbacks=[{_target_:test_training.Crash}]")
     assert torch.load("out/checkpoints/joint/last.ckpt")["epoch"] == 1
+    for mistake, message in [
+        (["trainer.accelerator=abacus"], "refuses"),
+        (["resume=true", "seed=1"], "other settings"),
+    ]:
+        with pytest.raises(SystemExit, match=message):
+            train(*mistake)
     assert weights(train("trainer.max_epochs=4", "resume=true")) == expected
 
 

@@ -45,6 +45,10 @@ def collect_results(
 ) -> dict[str, Any]:
     """`scoring` holds the settings that the scores depend on, beyond those of the reference graph."""
     settings = {**reference.graph.graph["settings"], **scoring, "rexkg": __version__}
+    made_by = [side.graph.graph["settings"] for side in candidates.values()]
+    for name in dict.fromkeys(name for own in made_by for name in own):
+        if others := {str(own[name]) for own in made_by if name in own and own[name] != settings.get(name)}:
+            settings[f"candidate_{name}"] = "+".join(sorted(others))
     return {
         "format_version": FORMAT_VERSION,
         "signature": signature(settings),

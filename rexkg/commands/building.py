@@ -66,12 +66,10 @@ def _extractor(config: DictConfig) -> "Extractor":
     settings: dict[str, Any] = {
         "cache_dir": str(config.cache_dir or user_cache_path("rexkg")) if config.cache else None
     }
-    if "trainer" in config and options.processes(config) > 1:
-        from lightning import Fabric
+    if "trainer" in config:
+        from rexkg.commands.trainers import launch_fabric  # Lightning takes seconds to import
 
-        fabric = Fabric(**{key: config.trainer[key] for key in ("accelerator", "devices", "num_nodes")}, strategy="ddp")
-        fabric.launch()
-        settings |= {"_target_": "rexkg.extraction.distributed.DistributedExtractor", "fabric": fabric}
+        settings |= {"_target_": "rexkg.extraction.distributed.DistributedExtractor", "fabric": launch_fabric(config)}
     extractor: Extractor = instantiate(config.extractor, **settings)
     if extractor.rank == 0:
         extractor.progress = _with_bar

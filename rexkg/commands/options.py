@@ -36,18 +36,6 @@ def output_dir(config: DictConfig) -> Path:
     return folder
 
 
-def processes(config: DictConfig) -> int:
-    """How many processes the trainer settings ask for, or 2 for any number that only Lightning can tell."""
-    devices = config.trainer.devices
-    count = config.trainer.num_nodes * (devices if isinstance(devices, int) and devices > 0 else 2)
-    if count > 1 and sweep_name() and "SLURM_NTASKS" not in os.environ:
-        raise InputError(
-            "Lightning would start the whole sweep again in each process of a run. "
-            "Share the runs out with hydra/launcher=joblib, or use trainer=ddp with hydra/launcher=submitit_slurm."
-        )
-    return int(count)
-
-
 def thresholds(config: DictConfig) -> Thresholds:
     counts = (None if count == "auto" else count for count in (config.graph.min_count, config.graph.min_edge_count))
     return Thresholds(next(counts), next(counts), config.graph.merge_threshold)

@@ -17,13 +17,16 @@ class SweepSummary(Callback):
         from rexkg.analysis.table import render_sweep
         from rexkg.files import staged, write_csv
 
-        folder = Path(config.hydra.sweep.dir).expanduser()
-        if not (runs := read_runs(folder)):
-            return
-        rows, swept, headline = sweep_rows(runs), swept_options(list(runs.values())), next(iter(runs.values())).headline
-        with staged(folder) as scratch:
-            write_csv(rows, list(dict.fromkeys(name for row in rows for name in row)), scratch / "sweep.csv")
-            plot_sweep(rows, swept, headline).savefig(scratch / "sweep.png", dpi=150)
-        Console().print(
-            render_sweep(rows, [*swept, "name", *headline]), Text(f"Wrote sweep.csv and sweep.png to {folder}")
-        )
+        folder = Path(config.hydra.sweep.dir)
+        if runs := read_runs(folder):
+            rows, swept = sweep_rows(runs), swept_options(list(runs.values()))
+            headline = next(iter(runs.values())).headline
+            with staged(folder) as scratch:
+                write_csv(rows, list(dict.fromkeys(name for row in rows for name in row)), scratch / "sweep.csv")
+                plot_sweep(rows, swept, headline).savefig(scratch / "sweep.png", dpi=150)
+            table = render_sweep(rows, [*swept, "name", *headline])
+            Console().print(table, Text(f"Wrote sweep.csv and sweep.png to {folder}"))
+        if failed := sorted(int(run.name) for run in folder.iterdir() if run.name.isdigit() and run.name not in runs):
+            raise SystemExit(
+                f"Error: runs {failed} of the sweep failed, and its table lacks them. Their errors are above."
+            )

@@ -3,23 +3,19 @@
 import logging
 import warnings
 from functools import partial
-from typing import Any
 
 from hydra.utils import instantiate
-from lightning import Callback, Trainer, seed_everything
-from lightning.fabric.utilities.exceptions import MisconfigurationException
-from lightning.pytorch.loggers import CSVLogger
-from lightning.pytorch.utilities import rank_zero_only
+from lightning import seed_everything
 from omegaconf import DictConfig, OmegaConf
 from rich.console import Console
 from rich.text import Text
 
 from rexkg import __version__
 from rexkg.analysis.table import render_f1
-from rexkg.commands import options
+from rexkg.commands import options, trainers
+from rexkg.commands.building import frozen
 from rexkg.commands.output import recording
-from rexkg.errors import InputError, require_at_least
-from rexkg.extraction.hardware import choose_device, has_fast_bf16
+from rexkg.errors import require_at_least
 from rexkg.extraction.pure import Pure, PureSettings
 from rexkg.extraction.saving import fingerprint
 from rexkg.files import staged
@@ -27,7 +23,7 @@ from rexkg.graph.saving import signature
 from rexkg.tracking.local import Tracker
 from rexkg.training.augmentation import Augmentation
 from rexkg.training.data import PureDataModule
-from rexkg.training.fitting import fit, save_with_scores
+from rexkg.training.fitting import Checkpoints, fit, save_with_scores
 from rexkg.training.modules import Optimization
 
 NEEDLESS_ADVICE = (
@@ -37,7 +33,7 @@ NEEDLESS_ADVICE = (
 
 
 def run(config: DictConfig) -> None:
-    folder, is_first_process = options.output_dir(config), rank_zero_only(lambda: True, default=False)()
+    folder, is_first_process = options.output_dir(config), trainers.is_first_process()
     require_at_least(0, "seed", config.seed)
     require_at_least(1, "trainer.max_epochs", config.trainer.max_epochs)
     tracker = instantiate(config.logger) if is_first_process else Tracker()
@@ -55,33 +51,24 @@ def run(config: DictConfig) -> None:
         augmentation=Augmentation(**config.data.augmentation),
         seed=config.seed,
     )
+    checkpoints = Checkpoints(
+        folder / "checkpoints", frozen(config, "model", "data", "optimizer", "seed"), config.resume
+    )
     console = Console(quiet=not is_first_process)
     console.print(f"Training on {len(data.train):,} sentences, with {sum(map(len, data.dev.values())):,} for dev.")
 
     with recording(tracker, "train", config) as record:
-        make_trainer = partial(_trainer, config, tracker)
-        fit(model, data, Optimization(**config.optimizer), make_trainer, folder / "checkpoints", config.resume)
+        make_trainer = partial(trainers.build_trainer, config, tracker)
+        fit(model, data, Optimization(**config.optimizer), make_trainer, checkpoints)
         if not is_first_process:
             return
         with staged(folder) as scratch:
-            scores = save_with_scores(model, data, scratch / "extractor")
+            scores = save_with_scores(
+                model, data, scratch / "extractor", "cpu" if trainers.accelerator(config) == "cpu" else "auto"
+            )
             OmegaConf.save(config, scratch / "config.yaml", resolve=True)
         console.print(render_f1(scores), Text(f"Use it with extractor.path={folder / 'extractor'}"))
         rows = {name: {f"{kind}_f1": own[kind]["all"]["f1"] for kind in own} for name, own in scores.items()}
         about = {"rexkg": __version__, "extractor": fingerprint(folder / "extractor")}
         record.scores(rows, ["entity_f1", "relation_f1"], signature(about))
         tracker.log_extractor(folder / "extractor")
-
-
-def _trainer(config: DictConfig, tracker: Tracker, callbacks: list[Callback], **settings: Any) -> Trainer:
-    options.processes(config)
-    if config.trainer.precision == "auto":
-        device = choose_device("cpu" if config.trainer.accelerator == "cpu" else "auto")
-        settings["precision"] = "bf16-mixed" if has_fast_bf16(device) else "32-true"
-    settings["callbacks"] = [*callbacks, *(instantiate(config.trainer.get("callbacks")) or [])]
-    settings["logger"] = [CSVLogger(options.output_dir(config), "logs"), *tracker.lightning_loggers()]
-    try:
-        trainer: Trainer = instantiate(config.trainer, _partial_=True)(**settings)
-    except (MisconfigurationException, TypeError, ValueError) as error:
-        raise InputError(f"Lightning refuses the trainer settings: {error}") from None
-    return trainer

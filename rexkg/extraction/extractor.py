@@ -47,11 +47,24 @@ class Extractor:
             raise InputError(f"extractor.precision must be auto, bf16 or fp32, not {precision!r}.")
         self.path = Path(str(path or ASSETS / "extractor")).expanduser()
         self.name = fingerprint(self.path)
-        self.batch_size, self.device = batch_size, choose_device(device)
-        self.precision = precision if precision != "auto" else "bf16" if has_fast_bf16(self.device) else "fp32"
-        cache_name = f"{self.name}-{self.precision}-{__version__}"
-        self.cache = Cache(Path(cache_dir).expanduser(), cache_name) if cache_dir else None
+        self.batch_size, self.cache_dir = batch_size, cache_dir
+        self.asked_precision, self.asked_device = precision, device
         self.progress: Callable[[Sequence[Any]], Iterable[Any]] = iter  # may draw a bar over the steps
+
+    # Hardware is touched on first use: a trainer may yet fork, or choose this process's GPU.
+    @cached_property
+    def device(self) -> torch.device:
+        return choose_device(self.asked_device)
+
+    @cached_property
+    def precision(self) -> str:
+        return {"auto": "bf16" if has_fast_bf16(self.device) else "fp32"}.get(
+            self.asked_precision, self.asked_precision
+        )
+
+    @cached_property
+    def cache(self) -> Cache:
+        return Cache(self.cache_dir, f"{self.name}-{self.precision}-{__version__}")
 
     @cached_property
     def model(self) -> Pure:
@@ -78,13 +91,14 @@ class Extractor:
     def label(self, sentences: Iterable[Tokens]) -> dict[Tokens, Sentence]:
         """Each distinct sentence is read once, in an order that does not depend on the input's."""
         distinct = set(sentences)
-        labelled = self.cache.load(distinct) if self.cache and distinct else {}
-        remaining = sorted(distinct - labelled.keys(), key=lambda tokens: (len(tokens), tokens))
-        for step in self.progress(list(_chunks(remaining, SENTENCES_PER_STEP))):
-            with torch.autocast(self.device.type, enabled=False):  # a caller's mixed precision must not move a score
-                found = self._label_in_windows(step)
-            labelled.update(zip(step, found, strict=True))
-            if self.cache:
+        with self.cache.claim(distinct):
+            labelled = self.cache.load(distinct)
+            remaining = sorted(distinct - labelled.keys(), key=lambda tokens: (len(tokens), tokens))
+            for step in self.progress(list(_chunks(remaining, SENTENCES_PER_STEP))):
+                # A caller's mixed precision must not move a score.
+                with torch.autocast(self.device.type, enabled=False):
+                    found = self._label_in_windows(step)
+                labelled.update(zip(step, found, strict=True))
                 self.cache.save(found)
         return labelled
 

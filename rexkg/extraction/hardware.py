@@ -6,12 +6,13 @@ from rexkg.errors import InputError
 
 
 def choose_device(name: str) -> torch.device:
+    """`auto` leaves out Apple's GPU, whose kernels have cut 64-bit indices short without an error."""
     try:
         if name == "auto":
-            return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+            return torch.device("cuda" if torch.cuda.is_available() else "cpu")
         return torch.empty(0, device=name).device
     except (RuntimeError, AssertionError, TypeError, ImportError):
-        raise InputError(f"This machine has no device '{name}'. Use auto, cpu, cuda or mps.") from None
+        raise InputError(f"This machine has no device '{name}'. Use auto, cpu or cuda.") from None
 
 
 def has_fast_bf16(device: torch.device) -> bool:

@@ -73,7 +73,7 @@ def _split_compounds(nodes: dict[str, Tally], link: Linker) -> dict[str, str]:
 
     Returns, for each removed term, a term of the node that takes over its edges.
     """
-    words_of = {name: most_frequent(tally.terms).split() for name, tally in nodes.items()}
+    words_of = {name: name.split() for name in nodes}
     single = {_concept_key(name, link): nodes[name] for name, words in words_of.items() if len(words) == 1}
     last_words: dict[str, str] = {}
     for name, words in words_of.items():

@@ -14,6 +14,7 @@ PREFIXES = (
     *("mono", "uni", "bi", "tri", "multi", "poly"),
 )
 STEM_LENGTH = 4
+NUMBER = re.compile(r"(?:\b[a-z])?\d+|\b(?:i{1,3}|iv|vi{0,3})\b")  # with its letter: t4 is not l4
 # These contrast whatever follows them: hypodense, hyperattenuating.
 STRONG_PREFIX = re.compile(r"\b(?:hyper|hypo|non|un(?!der|i))")
 
@@ -32,7 +33,7 @@ def must_stay_apart(first: str, second: str) -> bool:
 @lru_cache(maxsize=100_000)
 def _traits(term: str) -> tuple[list[object], dict[int | str, set[int | str]]]:
     """The marks that two terms must share, and the term's points on each scale. A stem is a scale of its prefixes."""
-    marks: list[object] = [*re.findall(r"\d+", term), *STRONG_PREFIX.findall(term)]
+    marks: list[object] = [*NUMBER.findall(term), *STRONG_PREFIX.findall(term)]
     points: dict[int | str, set[int | str]] = {}
     for scale, point, required, pattern in _scales():
         if pattern.search(term):

@@ -34,6 +34,8 @@ def millimetres(size: str) -> tuple[float, ...]:
     >>> millimetres("1.2 x 3.4 cm"), millimetres("3-4 mm"), millimetres("t12 inferior")
     ((12.0, 34.0), (4.0,), ())
     """
+    if re.search(r"\d ?/ ?\d|,.*(?:,|and)", size):  # a fraction, or a list of several things' sizes
+        return ()
     decimal_points = re.sub(r"(?<=\d) ?, ?(?=\d)|\. ", ".", size)
     compact = re.sub(r"\b(?:by|and)\b|(?<=\d) (?=\d)", "x", decimal_points).replace(" ", "")
     dimensions, unit = [], ""

@@ -7,6 +7,7 @@ LOOKALIKES = {"‐": "-", "‒": "-", "–": "-", "−": "-", "—": " - ", "×"
 # Each keeps its length, so that only single characters move offsets. The last two are left by Excel and Markdown.
 SEQUENCES = {"\r\n": " \n", "\\n": " \n", "_x000D_": " " * 7, "**": "  "}
 MARKUP = re.compile(r"</?[a-zA-Z|][\w|]{0,20} ?/?>|\[(?:CLS|SEP|PAD|UNK)\]|\x1b\[[\d;]{0,12}m")  # HTML, <pad>, colours
+SECTION_TAG = re.compile(r"<(findings|impression|indication|comparison)>", re.IGNORECASE)
 LINE_TAG = re.compile(r"<(?:br|/p|/li)\b")
 
 
@@ -39,4 +40,7 @@ def origins(text: str) -> list[int]:
 def _without_sequences(text: str) -> str:
     for sequence, plain in SEQUENCES.items():
         text = text.replace(sequence, plain)
+    if "<" in text:
+        reasoning, tag, answer = text.rpartition("</think>")  # what a model weighed is not what it reported
+        text = SECTION_TAG.sub(r"\1: ", " " * len(reasoning + tag) + answer)
     return MARKUP.sub(lambda tag: ("\n" if LINE_TAG.match(tag[0]) else "").rjust(len(tag[0])), text)

@@ -12,7 +12,7 @@ from defusedxml import DefusedXmlException, ElementTree
 
 from rexkg.errors import InputError
 from rexkg.files import check_unpacked_size, decode, read_bytes, suffix
-from rexkg.reports.tables import Record
+from rexkg.reports.rows import Record
 
 NOT_A_REPORT = re.compile(r"(?:^|/)(?:\.[^./]|__MACOSX/)|(?:^|/)(?:readme|licen[cs]e|sha\d+sums)[^/]*$", re.IGNORECASE)
 

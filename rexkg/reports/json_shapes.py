@@ -7,7 +7,7 @@ from typing import Any
 from rexkg.errors import InputError
 from rexkg.files import read_json_values
 from rexkg.reports.columns import is_known
-from rexkg.reports.tables import Record
+from rexkg.reports.rows import Record
 
 
 def read_json_records(path: Path) -> list[Record]:
@@ -24,11 +24,15 @@ def read_json_records(path: Path) -> list[Record]:
 
 def _from_mapping(path: Path, content: dict[str, Any]) -> Iterator[Record]:
     groups = {key: value for key, value in content.items() if _is_list_of_records(value)}
+    containers = [value for value in content.values() if isinstance(value, list | dict)]
     if "annotations" in groups:  # COCO, whose other lists describe the images
-        yield from _items(f"{path}, annotations", groups["annotations"])
+        yield from _items(f"{path}, annotations", [_by_image(note) for note in groups["annotations"]])
     elif groups and any(len(group) > 1 or key in ("train", "val", "test") for key, group in groups.items()):
         for split, group in groups.items():
             yield from (Record(at, {"split": split} | fields) for at, fields in _items(f"{path}, {split}", group))
+    elif len(containers) == 1 < len(content) and not (any(map(is_known, content)) or len(containers[0]) < 2):
+        wrapped = containers[0]  # the reports, beside a few settings
+        yield from _items(f"{path}", wrapped) if isinstance(wrapped, list) else _from_mapping(path, wrapped)
     elif any(map(is_known, content)):
         yield from _from_columns(path, content)
     else:
@@ -45,6 +49,10 @@ def _from_columns(path: Path, content: dict[str, Any]) -> Iterator[Record]:
     columns = {name: dict(enumerate(cells)) if isinstance(cells, list) else cells for name, cells in content.items()}
     for number, key in enumerate(dict.fromkeys(key for cells in columns.values() for key in cells), 1):
         yield Record(f"{path}, row {number}", {name: cells.get(key) for name, cells in columns.items()})
+
+
+def _by_image(annotation: dict[str, Any]) -> dict[str, Any]:
+    return annotation | {"id": annotation["image_id"]} if "image_id" in annotation else annotation
 
 
 def _is_list_of_records(value: Any) -> bool:

@@ -14,11 +14,13 @@ from rexkg.reports.columns import GENERATED, PER_FILE, SECTION_TEXT, Columns, pl
 from rexkg.reports.folders import parse_open_i, read_collection
 from rexkg.reports.json_shapes import read_json_records
 from rexkg.reports.pure_format import read_documents
-from rexkg.reports.studies import half, study_of_image
-from rexkg.reports.tables import Record, read_delimited, read_parquet, read_workbook
+from rexkg.reports.rows import Record
+from rexkg.reports.studies import fullness, half, study_of_image
+from rexkg.reports.tables import read_delimited, read_parquet, read_workbook
 from rexkg.reports.text import check_length, check_section, parse_report
 from rexkg.schema import Corpus, Report, Sentence
 
+SAMPLED_ROWS = 200
 FORMATS = ".csv, .tsv, .txt, .json, .jsonl, .parquet, .xlsx or .xml, gzipped or not, or a folder or archive of reports"
 
 
@@ -54,6 +56,8 @@ def read_reports(source: Source | str | Path, section: str = "findings", generat
 
 
 def from_texts(texts: Iterable[str], section: str = "findings") -> Corpus:
+    if hasattr(texts, "keys") and not hasattr(texts, "tolist"):  # a dict or a data frame would give its keys
+        raise InputError("Give the reports as a list of strings, such as list(by_id.values()) or frame['report'].")
     records = [Record(f"report {number}", {"report": text}) for number, text in enumerate(texts, 1)]
     reports = [_report(record, str(number), ["report"], section) for number, record in enumerate(records, 1)]
     return Corpus(reports, text_from="texts", has_ids=False, section=section)
@@ -71,7 +75,8 @@ def _from_table(source: Source, records: list[Record], section: str, generated: 
     ]
     studies = _one_per_study(reports, chosen)
     left_out = Counter(other_split=len(records) - len(chosen), same_study=len(reports) - len(studies))
-    return Corpus(studies, str(source.path), " + ".join(text_columns) + splits, any(ids), section, left_out=+left_out)
+    corpus = Corpus(studies, str(source.path), " + ".join(text_columns) + splits, any(ids), section, left_out=+left_out)
+    return replace(corpus, row_ids=[study_of_image(report.id) or report.id for report in reports])
 
 
 def holds_both_sides(source: Source) -> bool:
@@ -101,7 +106,9 @@ def _records(source: Source) -> list[Record]:
 
 
 def _columns(source: Source, records: list[Record]) -> Columns:
-    return Columns(source.path, dict.fromkeys(name for record in records for name in record.fields))
+    names = dict.fromkeys(name for record in records for name in record.fields)
+    sample = [record.fields for record in records[:: len(records) // SAMPLED_ROWS + 1]]
+    return Columns(source.path, {name: [row[name] for row in sample if row.get(name)] for name in names})
 
 
 def _in_split(source: Source, records: list[Record], column: str | None) -> tuple[list[Record], str]:
@@ -157,9 +164,5 @@ def _one_per_study(reports: list[Report], records: list[Record]) -> list[Report]
                 f"{record.place} has the id of {first.place}, but another report. If both are to count, name a column "
                 f"that tells them apart with id_column=NAME, or set id_column=none; {PER_FILE.format('id_column')}."
             )
-        studies[report.id] = max(known, report, key=_fullness), first
+        studies[report.id] = max(known, report, key=fullness), first
     return [report for report, _ in studies.values()]
-
-
-def _fullness(report: Report) -> tuple[int, Any]:
-    return sum(len(sentence.tokens) for sentence in report.sentences), report.sentences

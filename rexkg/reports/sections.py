@@ -8,23 +8,25 @@ SECTIONS = {"findings": {"findings"}, "impression": {"impression"}, "both": {"fi
 
 HEADERS = {
     "both": r"findings? ?(?:and|/|&) ?impressions?|impressions? ?(?:and|/|&) ?findings?",
-    "findings": r"findings?",
+    "findings": r"(?:(?:radiographic|radiologic(?:al)?|imaging|key|detailed) )?findings?",
     "impression": r"impressions?|conclusions?|opinion",
-    "history": r"(?:clinical |patient )?(?:indications?|history)|clinical (?:information|data|details|question)"
-    r"|reason for (?:the )?(?:exam|examination|study|request)|admitting diagnosis|symptoms?",
+    "history": r"(?:clinical |patient )?(?:indications?|history|hx|reasons?)(?: for (?:the |this )?[a-z]{1,12})?"
+    r"|clinical ?(?:information|info|data|details|question|notes?|statement|context|findings)"
+    r"|admitting diagnosis|symptoms?",
     "preface": r"comparisons?(?: stud(?:y|ies)| films?| exams?)?|technique|exam|examination|procedure|study|date",
     "other": r"narrative|recommendations?(?:\(s\))?|notifications?|summary|accession(?: number)?|wet read|addendum"
     r"|(?:electronically )?signed(?: by)?|final report|end of impression",
     "organ": r"(?:lungs?|pleurae?|heart|cardiac|cardiomediastin\w+|mediastinum|hila|bones?|osseous|soft tissues?"
-    r"|lines?|tubes?|(?:support )?devices?|airways?|pneumothorax|(?:pleural )?effusions?|consolidation|liver|brain)"
-    r"(?:(?: ?[,/&] ?| and | )[a-z]+){0,3}",
+    r"|lines?|tubes?|(?:support )?devices?|airways?|pneumothorax|(?:pleural )?effusions?|consolidation|chest|brain)"
+    r"(?:(?: ?[,/&] ?| and )[a-z]+| (?:size|silhouette|structures|volumes|fields|spaces?|wall|tissues?)){0,3}",
 }
 SCORED, NOT_SCORED = {"findings", "impression", "both"}, {"history", "preface", "other"}
 NAMES = "|".join(f"(?P<{kind}>{names})" for kind, names in HEADERS.items()).replace(" ", r"\s")
-HEADER = re.compile(rf"\b(?:{NAMES})(?: ?(?P<colon>:)| {{0,20}}(?=\n|\Z))", re.IGNORECASE)
-MAY_HAVE_HEADER = re.compile(r":|^[# ]*[a-z /&]{4,30}$", re.IGNORECASE | re.MULTILINE)
+HEADER = re.compile(rf"\b(?:{NAMES})(?:\"? {{0,4}}(?P<colon>:)|(?P<dash> {{1,4}}- )| {{0,20}}(?=\n|\Z))", re.IGNORECASE)
+MAY_HAVE_HEADER = re.compile(r":| - |^[# ]*[a-z /&]{4,30}$", re.IGNORECASE | re.MULTILINE)
 INSIDE_A_SECTION = re.compile(
-    r"\b(?:other|additional|following|these|incidental|critical|significant|pertinent|key|secondary|chronic)\s+$",
+    r"\b(?:other|additional|following|these|incidental|critical|significant|pertinent|key|secondary|chronic"
+    r"|of|exam|physical)\s+$",
     re.IGNORECASE,
 )
 PARAGRAPH = re.compile(r"\s*.*?(?:\n *\n|\Z)", re.DOTALL)
@@ -56,7 +58,12 @@ def section_spans(text: str, section: str, is_section: bool = False) -> list[tup
     if "findings" in wanted and not kinds & {"findings", "both"}:
         is_title = parts[1].kind in ("history", "preface")
         wanted |= {"organ"} if is_title else {"organ", "opening"}
-    return [(start, end) for kind, start, end in parts if kind in wanted]
+    spans, is_open = [], False
+    for part in parts:
+        # A line on technique or comparison interrupts a section without ending it.
+        if is_open := part.kind in wanted or (is_open and part.kind == "preface"):
+            spans.append(_body(text, part))
+    return spans
 
 
 def header_kinds(text: str) -> list[str]:
@@ -68,22 +75,25 @@ def _parts(text: str) -> Iterator[Part]:
     for match in HEADER.finditer(text) if MAY_HAVE_HEADER.search(text) else ():
         found = next(name for name in HEADERS if match[name])
         # An organ's label is part of a finding. It matters only where it ends a section that is not scored.
-        if _is_header(text, match, found) and (found != "organ" or kind in NOT_SCORED):
+        if _is_header(text, match, found, kind) and (found != "organ" or kind in NOT_SCORED):
             yield Part(kind, start, match.start())
             kind, start = found, match.start() if found == "organ" else match.end()
     yield Part(kind, start, len(text))
 
 
-def _is_header(text: str, match: re.Match[str], kind: str) -> bool:
+def _is_header(text: str, match: re.Match[str], kind: str, within: str) -> bool:
     before = text[max(match.start() - 80, 0) : match.start()]
-    previous = before.rstrip(" #")[-1:]
+    previous = before.rstrip(' #*-•"')[-1:]
     if not match["colon"]:
-        # Alone on its line, and not as a word of a wrapped sentence.
-        following = text[match.end() : match.end() + 80].lstrip()[:1]
-        return kind != "organ" and previous in "\n" and not (match[0].islower() or following.islower())
+        # It begins its line, and is no word of a wrapped sentence.
+        is_followed = not match["dash"] and text[match.end() : match.end() + 80].lstrip()[:1].islower()
+        return kind != "organ" and previous in "\n" and not (match[0].islower() or is_followed)
     if kind in SCORED:
         return not INSIDE_A_SECTION.search(before)
-    return previous in "\n.;:_" or before.rstrip().lower().endswith("final report")
+    if within in SCORED and match[0].islower():
+        return before.rstrip()[-1:] in ".:"
+    is_open_to = kind == "history" and within not in SCORED
+    return is_open_to or previous in "\n.;:_" or before.rstrip().lower().endswith("final report")
 
 
 def _body(text: str, part: Part) -> tuple[int, int]:

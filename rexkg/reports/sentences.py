@@ -50,11 +50,11 @@ def _mark_line_ends(text: str) -> str:
     lines = text.split("\n")
     filled = [(number, line.strip(" ")) for number, line in enumerate(lines) if line.strip(" ")]
     width = max((len(line) for _, line in filled), default=0)
-    is_prose, has_capitals = bool(FULL_STOP.search(text)), any(line[0].isupper() for _, line in filled)
+    stops, has_capitals = len(FULL_STOP.findall(text)), any(line[0].isupper() for _, line in filled)
     ends = ["\n"] * len(lines)
     for (number, line), (next_number, next_line) in pairwise(filled):
         last, first = line.rpartition(" ")[2].lower(), next_line.partition(" ")[0]
-        is_full = len(line) + 1 + len(first) > width
+        is_full = len(line) + 1 + len(first) > width and (width >= NARROWEST_WRAP or stops > 1)
         is_unfinished = last in UNFINISHED or last[-1] in ",:/(-" or first.lower() in JOINING_WORDS
         if LABEL.match(line) and LABEL.match(next_line):
             breaks = True
@@ -62,10 +62,10 @@ def _mark_line_ends(text: str) -> str:
             breaks = False
         elif next_number > number + 1:
             breaks = True
-        elif is_prose:
+        elif stops:
             breaks = first[0].isupper() and first[1:2].islower() and not is_full
         else:
-            breaks = not (is_full and width >= NARROWEST_WRAP)
+            breaks = not is_full
         ends[number] = BREAK if breaks else "\n"
     return "".join(map(str.__add__, lines, ends))
 

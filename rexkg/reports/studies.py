@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rexkg.errors import InputError
-from rexkg.schema import Corpus, Report
+from rexkg.schema import Corpus, Report, Sentence
 
 HALVES = ("first", "second")
 CHEXPERT_IMAGE = r"(?:.*/)?((?:train|valid|test)/patient\d+/study\d+)(?:/.*)?|(patient\d+/study\d+)(?:/.*)?"
 CT_RATE_VOLUME = r"((?:train|valid)_\d+_[a-z]+)_\d+(?:\.nii(?:\.gz)?)?"
 PART_OF_STUDY = re.compile(f"{CHEXPERT_IMAGE}|{CT_RATE_VOLUME}")
 # MIMIC-CXR's s50000001 is 50000001 elsewhere, Open-i's CXR7_IM-2263 is 7, and pandas turns 7 into 7.0.
-NUMBERED_STUDY = re.compile(r"s(\d{8})|CXR(\d+)(?:_.*)?|(\d+)\.0")
+NUMBERED_STUDY = re.compile(r"s(\d{8})|CXR(\d+)(?:_.*)?|(\d+)\.0|(?:\w+/)?(patient\d+[/_]study\d+)")
 
 
 def study_of_image(id: str) -> str | None:
@@ -36,9 +36,28 @@ def study_keys(reference: Corpus | None, corpus: Corpus) -> list[str]:
 
 
 def pairing(reference: Corpus, candidate: Corpus) -> str | None:
+    same_length = len(reference.reports) == len(candidate.reports)
     if reference.has_ids and candidate.has_ids:
-        return None if set(study_keys(None, reference)).isdisjoint(study_keys(None, candidate)) else "id"
-    return "position" if len(reference.reports) == len(candidate.reports) else None
+        first, second = study_keys(None, reference), study_keys(None, candidate)
+        row_numbers = list(map(str, range(len(first))))  # which pandas writes, and which name no study
+        if not (same_length and row_numbers in (first, second) and set(first) != set(second)):
+            return None if set(first).isdisjoint(second) else "id"
+    return "position" if same_length else None
+
+
+def fullness(report: Report) -> tuple[int, tuple[Sentence, ...]]:
+    """Decides which of a study's copies counts, whatever their order."""
+    return sum(len(sentence.tokens) for sentence in report.sentences), report.sentences
+
+
+def _by_rows(reference: Corpus, candidate: Corpus) -> Corpus:
+    """A candidate with no ids, and a report for each row of a reference that repeats its studies, takes their ids."""
+    if candidate.has_ids or not len(reference.reports) < len(reference.row_ids) == len(candidate.reports):
+        return candidate
+    named = (replace(report, id=id) for id, report in zip(reference.row_ids, candidate.reports, strict=True))
+    studies = list({report.id: report for report in sorted(named, key=fullness)}.values())
+    left_out = candidate.left_out + Counter(same_study=len(candidate.reports) - len(studies))
+    return replace(candidate, reports=studies, has_ids=True, left_out=left_out)
 
 
 def like_with_like(
@@ -48,7 +67,7 @@ def like_with_like(
 
     A study whose reference report is empty leaves every side. Samples are nested, and take shared studies first.
     """
-    sides = [reference, *candidates] if reference else list(candidates)
+    sides = [reference, *(_by_rows(reference, own) for own in candidates)] if reference else list(candidates)
     keyed = [list(zip(study_keys(reference, side), side.reports, strict=True)) for side in sides]
     empty = {key for key, report in keyed[0] if not report.sentences} if reference else set()
     holders = Counter(key for side in keyed for key in {key for key, _ in side})
@@ -83,10 +102,15 @@ def half(corpus: Corpus, which: str) -> Corpus:
     return replace(corpus, reports=reports, left_out=left_out, has_ids=True)
 
 
+def sample_name(corpus: Corpus) -> str:
+    """Tells samples apart without naming a study."""
+    return _hashed("\n".join(sorted(study_keys(None, corpus)))).hex()[:8]
+
+
 def _hashed(key: str) -> bytes:
     return hashlib.sha256(key.encode(errors="replace")).digest()
 
 
 def _key(id: str) -> str:
     match = NUMBERED_STUDY.fullmatch(id)
-    return match[match.lastindex or 0] if match else id
+    return match[match.lastindex or 0].replace("_", "/") if match else id

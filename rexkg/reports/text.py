@@ -1,5 +1,6 @@
 """A report's text → the sentences of one section, and entities → their places in that text."""
 
+import re
 from typing import NamedTuple
 
 from rexkg.errors import InputError
@@ -9,7 +10,7 @@ from rexkg.reports.sentences import split_sentences
 from rexkg.schema import Report, Sentence
 
 MAX_CHARACTERS = 200_000
-MISSING = {"nan", "none", "null", "n/a", "na", "#n/a"}
+MISSING = re.compile(r"\s*+(?:nan|none|null|#?n/a|na)[\s.]*", re.IGNORECASE)
 
 
 class Mention(NamedTuple):
@@ -37,7 +38,7 @@ def check_length(characters: int, place: str) -> None:
 def parse_report(text: str, id: str = "", section: str = "findings", is_section: bool = False) -> Report:
     check_section(section)
     cleaned = clean(text)
-    spans = [] if cleaned.strip().lower() in MISSING else section_spans(cleaned, section, is_section)
+    spans = [(a, b) for a, b in section_spans(cleaned, section, is_section) if not MISSING.fullmatch(cleaned, a, b)]
     found = [(start + at, tokens) for start, end in spans for at, tokens in split_sentences(cleaned[start:end])]
     return Report(id, tuple(Sentence(tokens) for _, tokens in found), text, tuple(start for start, _ in found))
 

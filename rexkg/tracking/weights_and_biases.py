@@ -66,8 +66,12 @@ class WandbTracker(Tracker):
             )
         except (wandb.Error, ValueError) as error:
             raise InputError(f"W&B did not start: {error} Run `wandb login`, or set logger.mode=offline.") from None
-        with self.active:
+        exit_code = 1  # as a context manager, a run would print the traceback of every error
+        try:
             yield {"entity": self.active.entity or self.entity, "project": self.project, "group": group}
+            exit_code = 0
+        finally:
+            self.active.finish(exit_code)
 
     def lightning_loggers(self) -> list[Any]:
         from lightning.pytorch.loggers import WandbLogger
