@@ -13,4 +13,7 @@ data:
     - ${data.folder}/roco-dev.jsonl
 
 trainer:
-  max_epochs: 16
+  max_epochs: 10
+
+optimizer:
+  encoder_lr: 1e-4  # a higher rate, or more epochs, learns the noise in the entity labels by heart
