@@ -12,8 +12,14 @@ data:
     - ${data.folder}/iu-dev.jsonl
     - ${data.folder}/roco-dev.jsonl
 
-trainer:
-  max_epochs: 10
-
+# GPT-4 labels one word in several ways. A low rate and a running average keep the model from learning that by heart.
 optimizer:
-  encoder_lr: 1e-4  # a higher rate, or more epochs, learns the noise in the entity labels by heart
+  encoder_lr: 1.5e-4
+trainer:
+  max_epochs: 16
+  callbacks:
+    - _target_: lightning.pytorch.callbacks.EMAWeightAveraging
+      decay: 0.99
+      update_every_n_steps: 10
+      update_starting_at_step: 400
+      use_buffers: false
