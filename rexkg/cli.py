@@ -22,11 +22,14 @@ PATH_OPTION = re.compile(
     r"\+*(?:reference|candidates|input|corpus|data\.(?:train|dev)|.*(?:_dir|\.path|\.folder|\.model|\.encoder))"
 )
 HYDRA_SYNTAX = re.compile(r"[,'\"{}\[\]]|^(?:null$|$|(?:choice|glob|range)\()")
-QUIET_LIBRARIES = {
+LIBRARY_SETTINGS = {
     "TRANSFORMERS_VERBOSITY": "error",
     "HF_HUB_VERBOSITY": "error",
     "HF_HUB_DISABLE_PROGRESS_BARS": "1",
     "HF_HUB_DISABLE_TELEMETRY": "1",
+    # oneDNN keeps a kernel for each shape of batch. Its default of 1,024 takes over half a gigabyte.
+    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "64",
+    "LRU_CACHE_CAPACITY": "64",
 }
 
 
@@ -54,7 +57,7 @@ def run(command: str, config_path: str = "pkg://rexkg.conf") -> None:
 
 
 def _set_up() -> None:
-    for name, value in QUIET_LIBRARIES.items():
+    for name, value in LIBRARY_SETTINGS.items():
         os.environ.setdefault(name, value)
     logging.getLogger().setLevel(logging.WARNING)
     logging.getLogger("hydra").setLevel(logging.INFO)

@@ -23,13 +23,14 @@ from rexkg.schema import Corpus, Sentence, Tokens
 Item = TypeVar("Item")
 
 CLOSE_CALL = 0.25  # in logits; benchmarks/stability.py measures how far bf16 moves a margin
+WORDS_PER_CPU_BATCH = 1024  # larger batches overflow the processor's cache, and fragment memory
 SENTENCES_PER_STEP = 2048  # between two writes to the cache
 
 
 class Extractor:
     """Labels entities and relations with the extractor in `path`, or the bundled one.
 
-    In bf16, a sentence with a close call is read again in fp32, so both precisions give the same labels.
+    In bf16, a sentence with a close call is read again in fp32, which keeps the labels of the two precisions alike.
     """
 
     rank = 0  # of this process, where several share the work
@@ -73,7 +74,9 @@ class Extractor:
     @cached_property
     def fast_model(self) -> Pure:
         tokenizer = self.model.encoder.tokenizer
-        return deepcopy(self.model, {id(tokenizer): tokenizer}).bfloat16()
+        model = deepcopy(self.model, {id(tokenizer): tokenizer}).bfloat16()
+        model.encoder.transformer.set_attn_implementation("eager")  # in bf16, faster on sentences this short
+        return model
 
     def extract(self, corpora: Sequence[Corpus]) -> list[Corpus]:
         """The corpora with their sentences labelled. Those that were extracted before stay as they are."""
@@ -114,11 +117,18 @@ class Extractor:
     def _predict(self, windows: list[Tokens]) -> dict[Tokens, Sentence]:
         found: dict[Tokens, Sentence] = {}
         if self.precision == "bf16":
-            for batch in _chunks(windows, self.batch_size):
+            for batch in self._batches(windows):
                 found |= {s.tokens: s for s, margin in self.fast_model.predict(batch) if margin > CLOSE_CALL}
-        for batch in _chunks((window for window in windows if window not in found), self.batch_size):
+        for batch in self._batches([window for window in windows if window not in found]):
             found |= {sentence.tokens: sentence for sentence, _ in self.model.predict(batch)}
         return found
+
+    def _batches(self, windows: list[Tokens]) -> Iterator[list[Tokens]]:
+        ordered, start = sorted(windows, key=len, reverse=True), 0
+        while start < len(ordered):
+            fitting = WORDS_PER_CPU_BATCH // len(ordered[start]) if self.device.type == "cpu" else self.batch_size
+            size = min(self.batch_size, fitting)
+            yield ordered[start : (start := start + size)]
 
 
 def _chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:

@@ -60,7 +60,7 @@ def fit(
     for number, stage in enumerate(stages(model)):
         folder = checkpoints.folder / stage.stage
         checkpoint = partial(ModelCheckpoint, folder, enable_version_counter=False)
-        best = checkpoint(filename="best", monitor="dev/f1", mode="max", save_weights_only=True)
+        best = checkpoint(filename="best", monitor="dev/f1", mode="max")
         trainer = make_trainer(
             callbacks=[best, checkpoint(filename="last")],
             default_root_dir=folder,  # or Slurm's requeue checkpoints would be shared by all runs
