@@ -80,9 +80,10 @@ def read_json(path: Path) -> Any:
     return values[0][1] if len(values) == 1 else None
 
 
-def write_json(content: Any, path: Path) -> None:
+def write_json(content: Any, path: Path, indent: int | None = 1) -> None:
+    """Large files go without `indent`, which makes writing several times slower."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(content, indent=1, allow_nan=False) + "\n", encoding="utf-8")
+    path.write_text(json.dumps(content, indent=indent, allow_nan=False) + "\n", encoding="utf-8")
 
 
 def write_csv(rows: Iterable[Mapping[str, Any]], columns: Sequence[str], path: Path) -> None:

@@ -19,7 +19,7 @@ from rexkg.reports.text import check_section
 from rexkg.schema import Corpus
 from rexkg.sides import Content, read
 
-Texts = str | Sequence[str]
+Texts = str | Sequence[str | Sequence[str]]
 
 
 class ReXKGScore(Metric):
@@ -100,5 +100,8 @@ class ReXKGScore(Metric):
             self.lines.append(torch.frombuffer(bytearray(text.encode()), dtype=torch.uint8).to(self.device))
 
 
-def _listed(texts: Texts) -> list[str]:
-    return [texts] if isinstance(texts, str) else list(texts)
+def _listed(texts: Texts) -> list[Any]:
+    """BLEU wants a list of references for each report, so in a collection with it a target comes in a list of one."""
+    if isinstance(texts, str):
+        return [texts]
+    return [text[0] if isinstance(text, list | tuple) and len(text) == 1 else text for text in texts]

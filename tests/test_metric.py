@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from lightning import LightningModule, Trainer
 from torch.utils.data import DataLoader
 from torchmetrics import MetricCollection
-from torchmetrics.text import WordErrorRate
+from torchmetrics.text import BLEUScore
 
 import rexkg
 from rexkg import InputError, Pipeline, ReXKGScore
@@ -66,9 +66,9 @@ def test_bad_updates_are_refused(pipeline, arguments):
 
 
 def test_it_works_in_a_collection_pickles_and_plots(pipeline, expected):
-    collection = MetricCollection([ReXKGScore(pipeline=pipeline), WordErrorRate()], prefix="val/")
+    collection = MetricCollection([ReXKGScore(pipeline=pipeline), BLEUScore()], prefix="val/")
     for part in (slice(0, 20), slice(20, 60)):
-        collection.update(PREDS[part], TARGET[part])
+        collection.update(PREDS[part], [[text] for text in TARGET[part]])
     assert float(collection.compute()["val/scs"]) == expected["scs"]
     _, axes = pickle.loads(pickle.dumps(collection["ReXKGScore"])).plot()
     assert [line.get_label() for line in axes.lines] == ["nsc", "ams", "scs"]

@@ -1,14 +1,15 @@
 import json
 import struct
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from threading import Thread
 
 import pytest
 import wandb
 from conftest import sample_rows
 from wandb.proto.wandb_internal_pb2 import Record
 
-from rexkg.analysis.runs import read_runs
-from rexkg.commands.wandb_report import comparison_report, save_report
+from rexkg.commands.wandb_report import save_report
 from rexkg.errors import InputError
 
 OFFLINE = ("logger=wandb", "logger.mode=offline")
@@ -71,10 +72,48 @@ def test_a_sweep_is_grouped_and_logs_scores_but_no_text_terms_or_folders(command
         assert str(commands.folder) not in "".join(str(record.run) + str(record.config) for record in records)
         assert "graphs" not in artifacts(records)
 
-    spec = comparison_report(list(read_runs(out).values()), "team")._to_model().spec.model_dump_json()
-    assert all(part in spec for part in (sweep.name, "nsc/model", "max_reports", results["signature"], "Bar Chart"))
+
+@pytest.fixture
+def saved_views(monkeypatch):
+    """What a stand-in for W&B's GraphQL server on the loopback address is asked to save."""
+    views = []
+
+    class Server(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            request = json.loads(body) if self.path == "/graphql" else {}
+            page = {"edges": [], "pageInfo": {"__typename": "PageInfo", "endCursor": None, "hasNextPage": False}}
+            viewer = {"id": "1", "entity": "team", "username": "me", "name": "me", "teams": {"edges": []}}
+            data = {"viewer": viewer, "models": page, "upsertModel": {"project": None, "model": None}}
+            if "upsertView" in request.get("query", ""):
+                views.append(view := request["variables"])
+                project = {"name": view["projectName"], "entityName": view["entityName"]}
+                data = {"upsertView": {"view": {"id": "saved", "project": project, "spec": view["spec"]}}}
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(json.dumps({"data": data}).encode())
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Server) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        monkeypatch.setenv("WANDB_BASE_URL", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("WANDB_API_KEY", "0" * 40)
+        yield views
+        wandb.teardown()
+        server.shutdown()
+
+
+def test_one_command_saves_a_report_for_a_group(commands, two_files, saved_views, monkeypatch):
+    (sweep,) = commands.run("evaluate", "-m", *two_files, "max_reports=30,60", *OFFLINE).iterdir()
     with pytest.raises(InputError, match="wandb sync"):
-        save_report(out, None, None)
+        save_report(sweep, None, None)
+    wandb.teardown()
+    monkeypatch.delenv("WANDB_MODE")
+    assert save_report(sweep.parent, None, "team").endswith("--saved")
+
+    (view,) = saved_views
+    signature = json.loads((sweep / "0/scores.json").read_text())["signature"]
+    assert (view["entityName"], view["projectName"]) == ("team", "rexkg")
+    assert all(part in view["spec"] for part in (sweep.name, "Bar Chart", "nsc/model", "config:max_reports", signature))
 
 
 def test_graphs_are_sent_only_when_asked_for(commands, two_files):

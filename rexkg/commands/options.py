@@ -37,8 +37,7 @@ def output_dir(config: DictConfig) -> Path:
 
 
 def thresholds(config: DictConfig) -> Thresholds:
-    counts = (None if count == "auto" else count for count in (config.graph.min_count, config.graph.min_edge_count))
-    return Thresholds(next(counts), next(counts), config.graph.merge_threshold)
+    return Thresholds(**{name: value for name, value in config.graph.items() if value != "auto"})
 
 
 def as_list(value: Any) -> list[Any]:

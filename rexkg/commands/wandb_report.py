@@ -57,6 +57,7 @@ def save_report(folder: Path, group: str | None, entity: str | None) -> str:
     if not (entity := entity or runs[0].tracked["entity"]):
         raise InputError("These runs were offline. Upload them with `wandb sync`, and name their --entity.")
     try:
+        wandb.Api()  # fails with an error of its own kind, which the report library would hide
         return str(comparison_report(runs, entity).save().url)
     except (wandb.Error, ValueError) as error:
         raise InputError(f"W&B did not save the report: {error} Check `wandb login` and --entity.") from None

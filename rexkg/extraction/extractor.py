@@ -59,9 +59,9 @@ class Extractor:
 
     @cached_property
     def precision(self) -> str:
-        return {"auto": "bf16" if has_fast_bf16(self.device) else "fp32"}.get(
-            self.asked_precision, self.asked_precision
-        )
+        if self.asked_precision != "auto":
+            return self.asked_precision
+        return "bf16" if has_fast_bf16(self.device) else "fp32"
 
     @cached_property
     def cache(self) -> Cache:

@@ -13,7 +13,7 @@ def write_radgraph(corpus: Corpus, path: Path) -> None:
     entries: dict[str, Any] = {}
     for number, report in enumerate(corpus.reports, 1):
         entries[f"{report.id} #{number}" if report.id in entries else report.id] = _entry(report)
-    write_json(entries, path)
+    write_json(entries, path, indent=None)
 
 
 def _entry(report: Report) -> dict[str, Any]:

@@ -1,14 +1,16 @@
 """Extractions → the knowledge graph, by the steps of docs/scores.md."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
+from itertools import chain
 from typing import Any
 
 import networkx as nx
 
 from rexkg.errors import InputError, require_at_least
-from rexkg.graph.counting import Counts, Tally, most_frequent, pooled
+from rexkg.graph.counting import Counts, Tally, Triplet, most_frequent, pooled
 from rexkg.graph.interfaces import Embed, Graph, Linker, Pair
 from rexkg.graph.merging import merge_targets
 from rexkg.graph.terms import spelling
@@ -41,7 +43,7 @@ class Thresholds:
 
 def build_graph(counts: Counts, link: Linker, embed: Embed, thresholds: Thresholds | None = None) -> Graph:
     """Build the graph of counted mentions. Its `settings` name everything that it depends on."""
-    reports, terms, pairs = counts
+    reports, terms, triplets = counts
     thresholds = (thresholds or Thresholds()).for_size(reports)
     assert thresholds.min_count and thresholds.min_edge_count
     nodes = {name: tally for name, tally in _linked(terms, link).items() if tally.report_count >= thresholds.min_count}
@@ -53,9 +55,7 @@ def build_graph(counts: Counts, link: Linker, embed: Embed, thresholds: Threshol
     settings = {"linker": link.signature, "embedder": embed.signature, **asdict(thresholds)}
     graph: Graph = nx.DiGraph(reports=reports, settings=settings)
     graph.add_nodes_from((name, _node_attributes(name, nodes[name])) for name in _by_frequency(nodes))
-    for (source, target), tally in sorted(_edges(pairs, node_of).items()):
-        if (found_in := tally.report_count) >= thresholds.min_edge_count:
-            graph.add_edge(source, target, relation=most_frequent(tally.labels), count=tally.count, reports=found_in)
+    graph.add_edges_from(sorted(_edges(triplets, node_of, thresholds.min_edge_count)))
     return graph
 
 
@@ -96,12 +96,17 @@ def _merged(nodes: dict[str, Tally], embed: Embed, threshold: float) -> dict[str
     return pooled((targets[name], tally) for name, tally in nodes.items())
 
 
-def _edges(pairs: dict[Pair, Tally], node_of: dict[str, str]) -> dict[Pair, Tally]:
-    return pooled(
-        ((node_of[source], node_of[target]), tally)
-        for (source, target), tally in pairs.items()
-        if source in node_of and target in node_of and node_of[source] != node_of[target]
-    )
+def _edges(
+    triplets: dict[Triplet, list[int]], node_of: dict[str, str], least: int
+) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    by_pair: dict[Pair, dict[str, list[int]]] = defaultdict(dict)
+    for (source, target, label), reports in triplets.items():
+        if source in node_of and target in node_of and node_of[source] != node_of[target]:
+            by_pair[node_of[source], node_of[target]].setdefault(label, []).extend(reports)
+    for pair, by_label in by_pair.items():
+        if (found_in := len(set(chain(*by_label.values())))) >= least:
+            counts = {label: len(reports) for label, reports in by_label.items()}
+            yield *pair, {"relation": most_frequent(counts), "count": sum(counts.values()), "reports": found_in}
 
 
 def _by_frequency(nodes: dict[str, Tally]) -> list[str]:

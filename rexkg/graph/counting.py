@@ -1,22 +1,21 @@
 """Extractions → how often, and in which reports, each term and each pair of terms occurs."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from rexkg.graph.interfaces import Pair
 from rexkg.graph.terms import can_be_node, is_measurement, millimetres
 from rexkg.schema import Report, Sentence
 
-Key = TypeVar("Key", bound=Hashable)
+Triplet = tuple[str, str, str]  # source, target, label
 Size = tuple[float, ...]
 
 
 @dataclass(slots=True)
 class Tally:
-    """The mentions of a node or an edge."""
+    """The mentions of a term or a node."""
 
     labels: Counter[str] = field(default_factory=Counter)
     reports: list[int] = field(default_factory=list)  # may repeat: a list takes a tenth of a set's memory
@@ -43,16 +42,16 @@ class Tally:
 class Counts(NamedTuple):
     reports: int
     terms: dict[str, Tally]
-    pairs: dict[Pair, Tally]
+    triplets: dict[Triplet, list[int]]  # the report of each mention
 
 
 def most_frequent(counts: Mapping[str, int]) -> str:
     return min(counts, key=lambda name: (-counts[name], name))
 
 
-def pooled(tallies: Iterable[tuple[Key, Tally]]) -> dict[Key, Tally]:
+def pooled(tallies: Iterable[tuple[str, Tally]]) -> dict[str, Tally]:
     """Add up the tallies that share a key."""
-    pools: dict[Key, Tally] = defaultdict(Tally)
+    pools: dict[str, Tally] = defaultdict(Tally)
     for key, tally in tallies:
         pools[key].absorb(tally)
     return dict(pools)
@@ -65,29 +64,25 @@ def count_mentions(reports: Sequence[Report]) -> Counts:
             found_in[sentence].append(number)
 
     terms: dict[str, Tally] = defaultdict(Tally)
-    pairs: dict[Pair, Tally] = defaultdict(Tally)
+    triplets: dict[Triplet, list[int]] = defaultdict(list)
     for sentence, numbers in found_in.items():
         names, sizes = {}, {}
         for entity in sentence.entities:
             term = sentence.term(entity)
             if _is_term(term) and entity.label != "size":
                 names[entity] = term
-                _add(terms[term], entity.label, numbers)
+                terms[term].labels[entity.label] += len(numbers)
+                terms[term].reports += numbers
             elif size := millimetres(term):
                 sizes[entity] = size
         for source, target, label in sentence.relations:
             if source in names and target in names:
-                _add(pairs[names[source], names[target]], label, numbers)
+                triplets[names[source], names[target], label] += numbers
             elif source in sizes and target in names and label == "modify":
                 terms[names[target]].sizes[sizes[source]] += len(numbers)
     for term, tally in terms.items():
         tally.terms[term] = tally.count
-    return Counts(len(reports), dict(terms), dict(pairs))
-
-
-def _add(tally: Tally, label: str, reports: list[int]) -> None:
-    tally.labels[label] += len(reports)
-    tally.reports += reports
+    return Counts(len(reports), dict(terms), dict(triplets))
 
 
 @lru_cache(maxsize=100_000)
