@@ -44,7 +44,7 @@ def time_corpus(real: list[str], times: int, folder: Path) -> None:
     print(f"{REPORTS * times:,} reports: {cost.seconds:.1f} s, {cost.gigabytes:.2f} GB; reading takes {reading:.1f} s")
     if times == 1:
         start = time.time()
-        points = "graph.min_count=5,3", "graph.merge_threshold=0.95,0.9"
+        points = "max_reports=null,1000", "graph.min_count=5,3", "graph.merge_threshold=0.95,0.9"
         run("evaluate", "-m", *sides, *points, f"cache_dir={folder}/cache-sweep", f"output_dir={folder}/sweep")
         first, *further = sorted(file.stat().st_mtime - start for file in folder.glob("sweep/*/*/run.json"))
         shares = ", ".join(f"{(b - a) / first:.1%}" for a, b in zip([first, *further], further, strict=False))

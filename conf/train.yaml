@@ -7,12 +7,11 @@ defaults:
   - _self_
   - experiment: pure_cxr
 
-optimizer:  # AdamW, with a linear rise and fall of the learning rates
+optimizer:  # AdamW, with a linear rise and fall of the learning rates, and gradients clipped to a norm of 1
   encoder_lr: 3e-4
   head_lr: 2e-3
   warmup: 0.1  # share of the steps
   weight_decay: 0.01
-  max_gradient_norm: 1.0
 
 resume: false  # go on from the last checkpoint in output_dir
 

@@ -13,7 +13,7 @@ from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.errors import InstantiationException
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
-from omegaconf.errors import OmegaConfBaseException
+from omegaconf.errors import InterpolationToMissingValueError, MissingMandatoryValue, OmegaConfBaseException
 
 from rexkg.errors import InputError
 from rexkg.files import ASSETS
@@ -37,10 +37,7 @@ def run(command: str, config_path: str = "pkg://rexkg.conf") -> None:
     def task(config: DictConfig) -> None:
         _set_up()  # again, since a launcher may run this in a new process
         try:
-            if missing := OmegaConf.missing_keys(config):
-                raise InputError(
-                    f"Give {' and '.join(f'{key}=…' for key in sorted(missing))}. --help lists the options."
-                )
+            _check_given(config)
             import_module(f"rexkg.commands.{command}").run(config)
         except (InputError, InstantiationException, OmegaConfBaseException, OSError) as error:
             cause = error.__cause__ if isinstance(error.__cause__, InputError) else error
@@ -54,6 +51,14 @@ def run(command: str, config_path: str = "pkg://rexkg.conf") -> None:
     _set_up()
     sys.argv[1:] = map(_with_quoted_paths, sys.argv[1:])
     hydra.main(config_path=config_path, config_name=command, version_base="1.3")(task)()
+
+
+def _check_given(config: DictConfig) -> None:
+    try:
+        OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
+    except (MissingMandatoryValue, InterpolationToMissingValueError) as error:
+        option = str(error).splitlines()[0].rpartition(" ")[2]
+        raise InputError(f"Give {option}=… as well. --help lists the options.") from None
 
 
 def _set_up() -> None:

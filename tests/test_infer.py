@@ -75,6 +75,13 @@ def test_a_full_disk_leaves_earlier_results_whole(commands, capsys):
     assert commands.infer("input=in.csv") == commands.infer("input=in.csv", "cache=false")
 
 
+@pytest.mark.parametrize(
+    ("arguments", "option"), [(["infer"], "input"), (["train", "experiment=pure_bundled"], "data.folder")]
+)
+def test_a_missing_option_is_named(commands, arguments, option):
+    assert f"Give {option}=" in commands.error(*arguments)
+
+
 def test_file_names_need_no_quoting(commands):
     write_csv("épreuve (epoch=3), final.csv", sample_rows(count=2))
     assert len(commands.infer("input=épreuve (epoch=3), final.csv", out="it's 100%")) == 2

@@ -76,7 +76,7 @@ def saved(name, content):
 
 @pytest.mark.parametrize("name", SHAPES)
 def test_each_shape_reads_by_its_path_gzipped_or_not(name):
-    assert read(saved(name, SHAPES[name])) == parsed(A, B)
+    assert read(saved(name, SHAPES[name])) == read(name, generated=True) == parsed(A, B)
     assert read(saved(f"{name}.gz", gzip.compress(SHAPES[name].encode()))) == parsed(A, B)
 
 

@@ -103,6 +103,9 @@ def test_the_saved_weights_are_those_of_the_best_epoch(train):
         ("data.dev=[train.txt]", "No sentence of data.train is left"),
         ("model.relations=both", "one_pass or markers"),
         ("model.encoder=/no/such/folder", "Give model.encoder another name"),
+        ("optimizer.head_lr=fast", "optimizer.head_lr must be a number"),
+        ("data.augmentation.swap=5", "from 0 to 1"),
+        ("model.layers=all", "model.layers must be"),
         ("trainer.precision=7", "trainer"),
     ],
 )

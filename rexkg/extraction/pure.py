@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
-from rexkg.errors import InputError, require_at_least
+from rexkg.errors import InputError, require_at_least, require_share
 from rexkg.extraction.encoder import Encoder, Words
 from rexkg.extraction.entities import EntityModel, Spans, labelled_spans, without_overlaps
 from rexkg.extraction.relations import (
@@ -37,6 +37,7 @@ class PureSettings:
             raise InputError(f"model.relations must be one_pass or markers, not '{self.relations}'.")
         for name in ("positions_per_word", "max_span_width", "hidden"):
             require_at_least(1, f"model.{name}", getattr(self, name))
+        require_share("model.dropout", self.dropout)
 
 
 class Pure(nn.Module):
@@ -56,6 +57,8 @@ class Pure(nn.Module):
     @classmethod
     def untrained(cls, encoder: str, layers: int | None, settings: PureSettings) -> "Pure":
         """Start from a pretrained encoder, by name or folder, of which the lowest `layers` are kept."""
+        if layers is not None:
+            require_at_least(1, "model.layers", layers)
         way_out = "Give model.encoder another name, such as sentence-transformers/all-MiniLM-L6-v2, or a folder."
         return cls(*load_pretrained(encoder, way_out, layers), settings)
 

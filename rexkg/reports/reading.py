@@ -108,7 +108,9 @@ def _records(source: Source) -> list[Record]:
 def _columns(source: Source, records: list[Record]) -> Columns:
     names = dict.fromkeys(name for record in records for name in record.fields)
     sample = [record.fields for record in records[:: len(records) // SAMPLED_ROWS + 1]]
-    return Columns(source.path, {name: [row[name] for row in sample if row.get(name)] for name in names})
+    nested = {name for row in sample for name, cell in row.items() if isinstance(cell, dict)}  # labels, never text
+    cells = {name: [row[name] for row in sample if row.get(name)] for name in names if name not in nested}
+    return Columns(source.path, cells)
 
 
 def _in_split(source: Source, records: list[Record], column: str | None) -> tuple[list[Record], str]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
+from rexkg.errors import require_share
 from rexkg.schema import Entity, Relation, Sentence
 
 
@@ -15,6 +16,10 @@ class Augmentation:
 
     swap: float = 0.0  # per one-word entity: put another word with the same label in its place
     strip: float = 0.0  # per sentence: remove commas, colons, brackets and hyphens, as R2Gen-style cleaning does
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            require_share(f"data.augmentation.{name}", value)
 
     def __call__(self, sentences: Sequence[Sentence], draw: random.Random) -> list[Sentence]:
         mentions = defaultdict(list)

@@ -9,6 +9,7 @@ from lightning.pytorch.utilities.types import OptimizerLRScheduler
 from torch import Tensor, nn
 from transformers import get_linear_schedule_with_warmup
 
+from rexkg.errors import require_share
 from rexkg.extraction.encoder import Words
 from rexkg.extraction.pure import Pure
 from rexkg.schema import Sentence
@@ -21,7 +22,10 @@ class Optimization:
     head_lr: float = 2e-3
     warmup: float = 0.1
     weight_decay: float = 0.01
-    max_gradient_norm: float = 1.0
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            require_share(f"optimizer.{name}", value)
 
 
 class PureModule(LightningModule):
@@ -90,7 +94,7 @@ class PureModule(LightningModule):
 
     def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
         # Lightning's own clipping refuses a fused optimizer under any mixed precision.
-        nn.utils.clip_grad_norm_(self.parameters(), self.optimization.max_gradient_norm)
+        nn.utils.clip_grad_norm_(self.parameters(), max_norm=1.0)
 
     def _own_share(self, batch: list[Sentence]) -> list[Sentence]:
         return batch[self.global_rank :: self.trainer.world_size]
