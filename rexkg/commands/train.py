@@ -63,9 +63,7 @@ def run(config: DictConfig) -> None:
         if not is_first_process:
             return
         with staged(folder) as scratch:
-            scores = save_with_scores(
-                model, data, scratch / "extractor", "cpu" if trainers.accelerator(config) == "cpu" else "auto"
-            )
+            scores = save_with_scores(model, data, scratch / "extractor", trainers.device(config))
             OmegaConf.save(config, scratch / "config.yaml", resolve=True)
         console.print(render_f1(scores), Text(f"Use it with extractor.path={folder / 'extractor'}"))
         rows = {name: {f"{kind}_f1": own[kind]["all"]["f1"] for kind in own} for name, own in scores.items()}

@@ -28,9 +28,13 @@ def accelerator(config: DictConfig) -> str:
     return str(config.trainer.accelerator).replace("auto", choose_device("auto").type)
 
 
+def device(config: DictConfig) -> str:
+    return "cpu" if accelerator(config) == "cpu" else "auto"
+
+
 def build_trainer(config: DictConfig, tracker: Tracker, callbacks: list[Callback], **settings: Any) -> Trainer:
     if config.trainer.precision == "auto":
-        is_fast = has_fast_bf16(choose_device("cpu" if accelerator(config) == "cpu" else "auto"))
+        is_fast = has_fast_bf16(choose_device(device(config)))
         settings["precision"] = "bf16-mixed" if is_fast else "32-true"
     settings["callbacks"] = [*callbacks, *(instantiate(config.trainer.get("callbacks")) or [])]
     settings["logger"] = [CSVLogger(options.output_dir(config), "logs"), *tracker.lightning_loggers()]

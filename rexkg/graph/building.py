@@ -90,8 +90,9 @@ def _split_compounds(nodes: dict[str, Tally], link: Linker) -> dict[str, str]:
 
 def _merged(nodes: dict[str, Tally], embed: Embed, threshold: float) -> dict[str, Tally]:
     targets: dict[str, str] = {}
+    types = {name: _type(nodes[name]) for name in _by_frequency(nodes)}
     for node_type in NODE_TYPES:
-        if aliases := {name: nodes[name].terms for name in _by_frequency(nodes) if _type(nodes[name]) == node_type}:
+        if aliases := {name: nodes[name].terms for name, own_type in types.items() if own_type == node_type}:
             targets |= merge_targets(aliases, embed, threshold)
     return pooled((targets[name], tally) for name, tally in nodes.items())
 

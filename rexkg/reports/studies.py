@@ -23,10 +23,7 @@ def study_of_image(id: str) -> str | None:
     return match and match[match.lastindex or 0]
 
 
-def study_keys(reference: Corpus | None, corpus: Corpus) -> list[str]:
-    """A key for each report, which is that of its reference report if it has one."""
-    if reference and pairing(reference, corpus) == "position":
-        corpus = reference
+def study_keys(corpus: Corpus) -> list[str]:
     if corpus.has_ids:
         return [_key(report.id) for report in corpus.reports]
     # Keys from the text, not the row, keep samples the same in any order. The tab keeps them apart from ids.
@@ -38,7 +35,7 @@ def study_keys(reference: Corpus | None, corpus: Corpus) -> list[str]:
 def pairing(reference: Corpus, candidate: Corpus) -> str | None:
     same_length = len(reference.reports) == len(candidate.reports)
     if reference.has_ids and candidate.has_ids:
-        first, second = study_keys(None, reference), study_keys(None, candidate)
+        first, second = study_keys(reference), study_keys(candidate)
         row_numbers = list(map(str, range(len(first))))  # which pandas writes, and which name no study
         if not (same_length and row_numbers in (first, second) and set(first) != set(second)):
             return None if set(first).isdisjoint(second) else "id"
@@ -68,7 +65,11 @@ def like_with_like(
     A study whose reference report is empty leaves every side. Samples are nested, and take shared studies first.
     """
     sides = [reference, *(_by_rows(reference, own) for own in candidates)] if reference else list(candidates)
-    keyed = [list(zip(study_keys(reference, side), side.reports, strict=True)) for side in sides]
+    pairings = [pairing(reference, side) if reference else None for side in sides]
+    keyed = [
+        list(zip(study_keys(sides[0] if paired == "position" else side), side.reports, strict=True))
+        for side, paired in zip(sides, pairings, strict=True)
+    ]
     empty = {key for key, report in keyed[0] if not report.sentences} if reference else set()
     holders = Counter(key for side in keyed for key in {key for key, _ in side})
 
@@ -76,8 +77,7 @@ def like_with_like(
         return -holders[item[0]], _hashed(f"{seed} {item[0]}")
 
     selected: list[Corpus] = []
-    for corpus, side in zip(sides, keyed, strict=True):
-        paired = pairing(reference, corpus) if reference else None
+    for corpus, side, paired in zip(sides, keyed, pairings, strict=True):
         kept = [(key, report) for key, report in side if not (paired and key in empty)]
         drawn = {key for key, _ in sorted(kept, key=rank)[:max_reports]} if max_reports else None
         reports = [report for key, report in kept if drawn is None or key in drawn]
@@ -104,7 +104,7 @@ def half(corpus: Corpus, which: str) -> Corpus:
 
 def sample_name(corpus: Corpus) -> str:
     """Tells samples apart without naming a study."""
-    return _hashed("\n".join(sorted(study_keys(None, corpus)))).hex()[:8]
+    return _hashed("\n".join(sorted(study_keys(corpus)))).hex()[:8]
 
 
 def _hashed(key: str) -> bytes:
