@@ -7,7 +7,7 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev,launchers,wandb]'
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[bertscore,dev,launchers,wandb]'
 	touch $@
 
 demo: install

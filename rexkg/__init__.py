@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from rexkg.analysis.settings import AnalysisSettings
     from rexkg.errors import InputError
     from rexkg.extraction.extractor import Extractor
     from rexkg.graph.building import Thresholds
@@ -16,8 +17,9 @@ if TYPE_CHECKING:
     from rexkg.reports.text import mentions
     from rexkg.sides import read
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
+    "AnalysisSettings",
     "Embedder",
     "Extractor",
     "InputError",
@@ -31,6 +33,7 @@ __all__ = [
     "save_graph",
 ]
 _HOMES = {
+    "AnalysisSettings": "analysis.settings",
     "Embedder": "graph.embedder",
     "Extractor": "extraction.extractor",
     "InputError": "errors",

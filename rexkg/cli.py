@@ -19,9 +19,10 @@ from rexkg.errors import InputError
 from rexkg.files import ASSETS
 
 PATH_OPTION = re.compile(
-    r"\+*(?:reference|candidates|input|corpus|data\.(?:train|dev)|.*(?:_dir|\.path|\.folder|\.model|\.encoder))"
+    r"\+*(?:reference|candidates|input|corpus|training_corpus|report_scores|analysis\.bertscore|data\.(?:train|dev)"
+    r"|.*(?:_dir|\.path|\.folder|\.model|\.encoder))"
 )
-HYDRA_SYNTAX = re.compile(r"[,'\"{}\[\]]|^(?:null$|$|(?:choice|glob|range)\()")
+HYDRA_SYNTAX = re.compile(r"[,'\"{}\[\]]|^(?:null$|true$|false$|$|(?:choice|glob|range)\()")
 LIBRARY_SETTINGS = {
     "TRANSFORMERS_VERBOSITY": "error",
     "HF_HUB_VERBOSITY": "error",

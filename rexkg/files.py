@@ -88,9 +88,10 @@ def write_json(content: Any, path: Path, indent: int | None = 1) -> None:
 
 def write_csv(rows: Iterable[Mapping[str, Any]], columns: Sequence[str], path: Path) -> None:
     """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
-    with path.open("w", encoding="utf-8", newline="") as file:
+    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        writer = csv.writer(file)
         for cells in (columns, *([row.get(name) for name in columns] for row in rows)):
-            csv.writer(file).writerow(FORMULA_START.sub(r"\1'", c) if isinstance(c, str) else c for c in cells)
+            writer.writerow(FORMULA_START.sub(r"\1'", c) if isinstance(c, str) else c for c in cells)
 
 
 def check_version(stored: Mapping[str, Any], current: int, place: object) -> None:
@@ -99,13 +100,19 @@ def check_version(stored: Mapping[str, Any], current: int, place: object) -> Non
 
 
 @contextmanager
-def staged(folder: Path) -> Iterator[Path]:
-    """A scratch folder whose files move into `folder` only if the block succeeds, so earlier results stay whole."""
+def staged(folder: Path, outdated: Iterable[str] = ()) -> Iterator[Path]:
+    """A scratch folder whose files move into `folder` only if the block succeeds, so earlier results stay whole.
+
+    Files at the paths in `outdated` belong to those results, and go with them.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".partial-") as name:
         yield Path(name)
         moves = {file: folder / file.relative_to(name) for file in Path(name).rglob("*") if file.is_file()}
         for target in moves.values():
             target.parent.mkdir(parents=True, exist_ok=True)
+        for path in outdated:
+            if (folder / path).is_file():
+                (folder / path).unlink()
         for file, target in moves.items():
             file.replace(target)

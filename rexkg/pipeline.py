@@ -1,11 +1,12 @@
 """The one way from reports to scores, which the commands, the Metric and notebooks all take."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rexkg import __version__
 from rexkg.analysis.results import check_scorable, collect_results
+from rexkg.analysis.settings import AnalysisSettings
 from rexkg.errors import InputError, require_at_least
 from rexkg.extraction.extractor import Extractor
 from rexkg.graph.building import Thresholds, build_graph
@@ -19,6 +20,9 @@ from rexkg.metrics.subgraphs import check_subgraph_settings
 from rexkg.reports.studies import like_with_like, sample, sample_name
 from rexkg.schema import UNKNOWN, Corpus
 from rexkg.sides import Content, Side
+
+if TYPE_CHECKING:
+    from rexkg.analysis.analysis import Analysis
 
 
 class Counted(NamedTuple):
@@ -67,8 +71,15 @@ class Pipeline:
 
     def evaluate(self, reference: Content, candidates: Mapping[str, Content]) -> dict[str, Any]:
         """What evaluate.py writes to scores.json."""
+        return self.analyse(reference, candidates).scores
+
+    def analyse(
+        self, reference: Content, candidates: Mapping[str, Content], settings: AnalysisSettings | None = None
+    ) -> "Analysis":
+        """All that evaluate.py gives: scores, tables, figures and the page."""
         first, *others = self.sides(self.prepare(reference, candidates))
-        return self.results(first, dict(zip(candidates, others, strict=True)))
+        named = dict(zip(candidates, others, strict=True))
+        return self.analysis(first, named, self.results(first, named), self.extracted(settings or AnalysisSettings()))
 
     def prepare(self, reference: Content, candidates: Mapping[str, Content]) -> list[Prepared]:
         """The reference and then the candidates: cut down to the studies that are compared, extracted and counted."""
@@ -93,6 +104,21 @@ class Pipeline:
         scores = {name: self.compare(reference.graph, side.graph) for name, side in candidates.items()}
         return collect_results(reference, candidates, scores, scoring)
 
+    def extracted(self, settings: AnalysisSettings) -> AnalysisSettings:
+        """With the whole of their training corpus extracted."""
+        if not isinstance(settings.training_corpus, Corpus):
+            return settings
+        return replace(settings, training_corpus=self.extractor.extract([settings.training_corpus])[0])
+
+    def analysis(
+        self, reference: Side, candidates: Mapping[str, Side], results: Mapping[str, Any], settings: AnalysisSettings
+    ) -> "Analysis":
+        from rexkg.analysis.analyst import Analyst  # pandas and matplotlib take a second that scoring need not wait for
+        from rexkg.analysis.comparison import Scoring
+
+        scoring = Scoring(self.linker, self.embedder, self.k, self.top, self.seed)
+        return Analyst(reference, candidates, scoring, settings).analyse(results)
+
     def _thresholds(self, reference: Prepared) -> Thresholds:
         if isinstance(reference, Counted):
             return self.thresholds.for_size(sum(bool(report.sentences) for report in reference.corpus.reports))
@@ -104,10 +130,10 @@ class Pipeline:
         if not isinstance(prepared, Counted):
             return Side(with_thresholds(prepared, thresholds))
         corpus, counts = prepared
-        graph = build_graph(counts, self.linker, self.merge_embedder or self.embedder, thresholds)
+        graph, occurrences = build_graph(counts, self.linker, self.merge_embedder or self.embedder, thresholds)
         origin = {"extractor": corpus.extractor, "precision": corpus.precision, "section": corpus.section}
         graph.graph["settings"] = {"rexkg": __version__, **origin, **graph.graph["settings"]}
-        return Side(graph, corpus)
+        return Side(graph, corpus, counts, occurrences)
 
     def _check_extractors(self, contents: Sequence[Content], names: Sequence[str]) -> None:
         """Files from elsewhere name no extractor of ours. They are compared, and marked in the results."""

@@ -66,6 +66,11 @@ class Report:
     text: str = ""  # as the file has it; empty if the file holds tokens
     starts: tuple[int, ...] = ()  # where each sentence begins in the cleaned text
 
+    @property
+    def words(self) -> str:
+        """The tokens of the section that is scored, with spaces between them."""
+        return " ".join(" ".join(sentence.tokens) for sentence in self.sentences)
+
 
 @dataclass(frozen=True)
 class Corpus:

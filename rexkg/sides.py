@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from os import PathLike
 
 from rexkg.files import read_json, suffix
+from rexkg.graph.counting import Counts, Occurrences
 from rexkg.graph.importing import import_graph, is_authors_graph
 from rexkg.graph.interfaces import Graph
 from rexkg.graph.saving import is_saved_graph, parse_graph
@@ -17,7 +18,9 @@ Content = Corpus | Graph
 @dataclass(frozen=True)
 class Side:
     graph: Graph
-    corpus: Corpus | None = None  # a saved graph has none
+    corpus: Corpus | None = None  # a saved graph has none of these three
+    counts: Counts | None = None
+    occurrences: Occurrences | None = None
 
 
 def read(

@@ -34,7 +34,7 @@ def tiny_encoder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tiny_encoder")
     characters = string.ascii_lowercase + string.digits + ".,-"
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *characters, *(f"##{c}" for c in characters)]
-    BertTokenizer({piece: number for number, piece in enumerate(pieces)}).save_pretrained(folder)
+    BertTokenizer({piece: number for number, piece in enumerate(pieces)}, model_max_length=72).save_pretrained(folder)
     torch.manual_seed(0)
     size = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2, "num_hidden_layers": 1}
     no_dropout = {"hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0}
@@ -58,6 +58,8 @@ class Commands:
     monkeypatch: pytest.MonkeyPatch
 
     def run(self, command, *arguments, out="out"):
+        if command == "evaluate" and "-m" not in arguments:
+            arguments = ("analysis.enabled=false", *arguments)  # seconds that few tests need
         if command != "train":
             arguments = (f"embedder.model={self.embedder}", f"cache_dir={self.folder / 'cache'}", *arguments)
         flags = [argument for argument in arguments if argument.startswith("-")]
@@ -65,6 +67,9 @@ class Commands:
         self.monkeypatch.setattr(sys, "argv", [command, *flags, *options, f"output_dir={self.folder / out}"])
         cli.run(command, str(ROOT / "conf"))
         return self.folder / out
+
+    def analyse(self, *arguments, out="out"):
+        return self.evaluate("analysis.enabled=auto", "analysis.draws=20", *arguments, out=out)
 
     def evaluate(self, *arguments, out="out"):
         return json.loads((self.run("evaluate", *arguments, out=out) / "scores.json").read_text())

@@ -18,7 +18,7 @@ CORPUS = read_labelled("bundled")
 
 
 def build(*texts, cosines=(), least=1, threshold=0.95):
-    return build_graph(count_mentions(labelled(*texts)), LINK, Cosines(cosines), Thresholds(least, least, threshold))
+    return build_graph(count_mentions(labelled(*texts)), LINK, Cosines(cosines), Thresholds(least, least, threshold))[0]
 
 
 def test_the_terms_of_a_concept_become_one_node():
@@ -109,7 +109,7 @@ def test_opposites_do_not_meet_in_a_third_node():
 def test_sizes_are_kept_on_their_node_in_mm_and_never_embedded():
     embed = Cosines()
     reports = labelled("[2.5 cm]/S mass/D | 2.5 cm m mass", "[3 x 4 mm]/C mass/D | 3 x 4 mm m mass")
-    graph = build_graph(count_mentions(reports), LINK, embed)
+    graph, _ = build_graph(count_mentions(reports), LINK, embed)
     assert list(graph) == list(embed.axes) == ["mass"]
     assert graph.nodes["mass"]["sizes"] == [{"mm": [3, 4], "count": 1}, {"mm": [25], "count": 1}]
 
@@ -152,10 +152,10 @@ def embed(tiny_encoder):
 @given(st.lists(st.lists(st.sampled_from(CORPUS[::40]), max_size=3), max_size=12), st.randoms())
 def test_order_changes_nothing_and_each_alias_has_one_node(embed, sentences, random):
     reports = [Report("", tuple(own)) for own in sentences]
-    graph = build_graph(count_mentions(reports), LINK, embed, Thresholds(1, 1, 0.9))
+    graph, _ = build_graph(count_mentions(reports), LINK, embed, Thresholds(1, 1, 0.9))
     random.shuffle(reports)
     assert nx.node_link_data(
-        build_graph(count_mentions(reports), LINK, embed, Thresholds(1, 1, 0.9))
+        build_graph(count_mentions(reports), LINK, embed, Thresholds(1, 1, 0.9))[0]
     ) == nx.node_link_data(graph)
     aliases = [alias for _, own in graph.nodes(data="aliases") for alias in own]
     assert len(aliases) == len(set(aliases))

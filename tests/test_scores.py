@@ -1,5 +1,6 @@
 import math
 from itertools import combinations
+from types import SimpleNamespace
 
 import networkx as nx
 import numpy as np
@@ -8,7 +9,8 @@ from conftest import Cosines
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rexkg.metrics.alignment import align
+from rexkg.metrics.alignment import Aligner
+from rexkg.metrics.arrays import GraphArrays
 from rexkg.metrics.scores import compare
 from rexkg.metrics.subgraphs import Subgraphs
 from rexkg.schema import NODE_TYPES
@@ -26,6 +28,17 @@ def graph(nodes, edges=(), types=None, aliases=None):
         )
     built.add_weighted_edges_from(edges, weight="count")
     return built
+
+
+def align(reference, candidate, embed):
+    """The alignment, by name."""
+    found = Aligner(reference, candidate, embed)()
+    names = found.reference.names
+    return SimpleNamespace(
+        matches=dict(zip(names, found.candidate.names[found.matches], strict=True)),
+        similarity=dict(zip(names, found.similarity, strict=True)),
+        edges=dict(zip(map(tuple, names[found.ends]), found.weights, strict=True)),
+    )
 
 
 @st.composite
@@ -102,7 +115,7 @@ def test_scs_agrees_with_listing_every_subgraph(reference, candidate, k, percent
 
 def test_ten_percent_of_thirty_subgraphs_is_three():
     star = graph({str(number): 1 for number in range(31)}, [("0", str(number), 1) for number in range(1, 31)])
-    assert len(Subgraphs(star, 2, 0.1).members) == 3
+    assert len(Subgraphs(GraphArrays.of(star), 2, 0.1).members) == 3
 
 
 def test_a_shared_alias_is_a_perfect_match_whatever_its_hyphens():

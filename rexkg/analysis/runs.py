@@ -7,6 +7,7 @@ from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from rexkg.analysis.style import COLOURS, MARKERS
 from rexkg.errors import InputError
 from rexkg.files import check_version, read_json, write_json
 
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 FORMAT_VERSION, RUN_FILE = 1, "run.json"
-COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]  # Okabe and Ito's
 
 
 @dataclass(frozen=True)
@@ -79,17 +79,12 @@ def plot_sweep(rows: list[dict[str, Any]], swept: list[str], scores: list[str]) 
     figure = Figure(figsize=(3.6 * len(scores), 3.4 + 0.11 * len(lines)), layout="constrained")
     is_ordered = any(map(is_number, ticks))
     for panel, score in zip(figure.subplots(1, len(scores), squeeze=False)[0], scores, strict=True):
-        for (label, own), colour, marker in zip(lines.items(), cycle(COLOURS), cycle("osD^v")):
+        for (name, own), colour, marker in zip(lines.items(), cycle(COLOURS), cycle(MARKERS)):
             x, y = [ticks.index(row[axis]) for row in own], [row[score] for row in own]
-            panel.plot(x, y, color=colour, marker=marker, linestyle="-" if is_ordered else "", label=_literal(label))
+            panel.plot(x, y, color=colour, marker=marker, linestyle="-" if is_ordered else "", label=name.lstrip("_"))
         tilt = {"rotation": 30, "ha": "right"} if len("".join(ticks)) > 28 else {}
-        panel.set_xticks(range(len(ticks)), map(_literal, ticks), **tilt)
+        panel.set_xticks(range(len(ticks)), ticks, **tilt)
         panel.set(xlabel=axis, title=score)
         panel.grid(axis="y", alpha=0.3)
     figure.legend(*panel.get_legend_handles_labels(), loc="outside lower center", ncols=2, frameon=False)
     return figure
-
-
-def _literal(text: str) -> str:
-    """Matplotlib reads dollars as mathematics, and hides labels that begin with an underscore."""
-    return text.replace("$", r"\$").lstrip("_")

@@ -8,24 +8,8 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-SCORE_COLUMNS = {
-    "NSC": {
-        "nsc_anatomy": "Ana.",
-        "nsc_disorder": "Dis.",
-        "nsc_concept": "Con.",
-        "nsc_device": "Dev.",
-        "nsc_procedure": "Pro.",
-        "nsc": "All",
-        "nsc_exact": "Exact",
-    },
-    "AMS": {
-        "ams_disorder_anatomy": "Dis.Ana.",
-        "ams_device_anatomy": "Dev.Ana.",
-        "ams_disorder_disorder": "Dis.Dis.",
-        "ams": "All",
-    },
-    "SCS": {"scs": "All", "scs_unweighted": "Unweighted"},
-}
+from rexkg.analysis.columns import HEADLINE_COLUMNS, PAPER_COLUMNS, shown
+
 COLUMNS_WIDTH = 100  # of all the scores side by side
 
 
@@ -37,10 +21,33 @@ def render_results(results: Mapping[str, Any], width: int) -> Iterator[Renderabl
     for groups in [("NSC", "AMS", "SCS")] if is_wide else [("NSC",), ("AMS", "SCS")]:
         yield _score_table(candidates, groups)
     yield "Higher is better, and 1 is full coverage. NSC: terms. AMS: their relations. SCS: the top subgraphs."
+    if "analysis" in results:
+        yield from _render_checks(results)
     for name, row in results["candidates"].items():
         if row["differs_in"]:
             yield Text(f"* {name} differs from the reference in {', '.join(row['differs_in'])}, which moves scores.")
     yield Text(f"Scores compare only under one signature, and on one reference:\n{results['signature']}", "dim")
+
+
+def _render_checks(results: Mapping[str, Any]) -> Iterator[RenderableType]:
+    table = _table([column.title.replace(" ", "\n") for column in HEADLINE_COLUMNS.values()])
+    for name, row in results["candidates"].items():
+        table.add_row(Text(name), *(shown(row[key]) for key in HEADLINE_COLUMNS))
+        if row["intervals"]:
+            margins = {key: max(high - row[key], row[key] - low) for key, (low, high) in row["intervals"].items()}
+            table.add_row(
+                "", *(f"±{margins[key]:.3f}" if key in margins else "" for key in HEADLINE_COLUMNS), style="dim"
+            )
+    if baseline := results["baseline"]:
+        table.add_section()
+        table.add_row(f"At {baseline['reports']:,} reports:", style="bold")
+        at_size = [(name, row["at_baseline_size"]) for name, row in results["candidates"].items()]
+        for name, row in (item for item in [("radiologists", baseline["radiologists"]), *at_size] if item[1]):
+            table.add_row(Text(name), *map(shown, row.values()))
+    yield table
+    yield "± gives a 95% interval. report.html explains each column, and tests the differences."
+    for name, row in results["candidates"].items():
+        yield from (Text(f"{name} has no {what}: {why}.") for what, why in row["not_measured"].items())
 
 
 def render_sides(*groups: Mapping[str, Mapping[str, Any]]) -> Iterator[RenderableType]:
@@ -58,7 +65,7 @@ def render_sides(*groups: Mapping[str, Mapping[str, Any]]) -> Iterator[Renderabl
 
 
 def _score_table(candidates: Mapping[str, Mapping[str, Any]], groups: tuple[str, ...]) -> Table:
-    columns = {key: f"{group}\n{title}" for group in groups for key, title in SCORE_COLUMNS[group].items()}
+    columns = {key: f"{group}\n{title}" for group in groups for key, title in PAPER_COLUMNS[group].items()}
     best = {key: max(row[key] or 0 for row in candidates.values()) for key in columns}
     table = _table(list(columns.values()))
     for name, row in candidates.items():

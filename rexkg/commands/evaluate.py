@@ -1,4 +1,4 @@
-"""A reference and candidates → NSC, AMS and SCS."""
+"""A reference and candidates → scores, and the analyses behind them."""
 
 import re
 from collections.abc import Iterable
@@ -10,8 +10,10 @@ from rich.console import Console, Group
 from rich.text import Text
 
 from rexkg.analysis.results import check_has_text
+from rexkg.analysis.settings import FILES
 from rexkg.analysis.table import render_results
 from rexkg.commands import options
+from rexkg.commands.analysing import analysis_settings
 from rexkg.commands.building import build_pipeline, frozen, read_input
 from rexkg.commands.output import exports, recording, write_graph
 from rexkg.errors import InputError
@@ -31,6 +33,7 @@ def run(config: DictConfig) -> None:
     source, sources = _sources(config)
     check_has_text(reference := read_input(source, config))
     candidates = {name: read_input(own, config, generated=True) for name, own in sources.items()}
+    settings = analysis_settings(config, list(candidates))
     pipeline = build_pipeline(config, **config.scs, allow_mixed_extractors=config.allow_mixed_extractors)
 
     sweep = options.sweep_name()
@@ -38,20 +41,30 @@ def run(config: DictConfig) -> None:
     if not (sweep and key in _prepared):
         _prepared.clear()
         _prepared[key] = pipeline.prepare(reference, candidates)
+    settings = settings and pipeline.extracted(settings)
     if pipeline.extractor.rank:
         return
     first, *others = pipeline.sides(_prepared[key])
-    results = pipeline.results(first, dict(zip(candidates, others, strict=True)))
+    sides = dict(zip(candidates, others, strict=True))
+    results = pipeline.results(first, sides)
+    if config.note:
+        results["note"] = str(config.note)
 
     stems = _file_stems(["reference", *candidates])
     for row, stem in zip([results["reference"], *results["candidates"].values()], stems, strict=True):
         row["graph"] = f"graphs/{stem}.json"
-    with staged(folder) as scratch:
+    with staged(folder, FILES) as scratch:
         for side, stem in zip([first, *others], stems, strict=True):
             write_graph(side.graph, scratch / "graphs" / stem, formats)
-        write_json(results, scratch / "scores.json")
+        if settings:
+            analysis = pipeline.analysis(first, sides, results, settings)
+            analysis.save(scratch, options.as_list(config.report.figures), config.report.examples)
+            results = analysis.scores
+        else:
+            write_json(results, scratch / "scores.json")
+        written = ", ".join(sorted(file.name + "/" * file.is_dir() for file in scratch.iterdir()))
     console = Console()
-    console.print(Group(*render_results(results, console.width), Text(f"Wrote scores.json and graphs/ to {folder}")))
+    console.print(Group(*render_results(results, console.width), Text(f"Wrote {written} to {folder}")))
     if config.note:
         console.print(Text(str(config.note), "bold"))
     with recording(tracker, "evaluate", config) as record:

@@ -10,10 +10,12 @@ from omegaconf import DictConfig
 class SweepSummary(Callback):
     def on_multirun_end(self, config: DictConfig, **kwargs: Any) -> None:
         # Hydra loads this module for every command, even for --help.
+        from matplotlib import rc_context
         from rich.console import Console
         from rich.text import Text
 
         from rexkg.analysis.runs import plot_sweep, read_runs, sweep_rows, swept_options
+        from rexkg.analysis.style import STYLE
         from rexkg.analysis.table import render_sweep
         from rexkg.files import staged, write_csv
 
@@ -21,9 +23,9 @@ class SweepSummary(Callback):
         if runs := read_runs(folder):
             rows, swept = sweep_rows(runs), swept_options(list(runs.values()))
             headline = next(iter(runs.values())).headline
-            with staged(folder) as scratch:
+            with staged(folder) as scratch, rc_context(STYLE):
                 write_csv(rows, list(dict.fromkeys(name for row in rows for name in row)), scratch / "sweep.csv")
-                plot_sweep(rows, swept, headline).savefig(scratch / "sweep.png", dpi=150)
+                plot_sweep(rows, swept, headline).savefig(scratch / "sweep.png")
             table = render_sweep(rows, [*swept, "name", *headline])
             Console().print(table, Text(f"Wrote sweep.csv and sweep.png to {folder}"))
         if failed := sorted(int(run.name) for run in folder.iterdir() if run.name.isdigit() and run.name not in runs):

@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from itertools import chain
 from typing import Any
@@ -10,7 +9,7 @@ from typing import Any
 import networkx as nx
 
 from rexkg.errors import InputError, require_at_least
-from rexkg.graph.counting import Counts, Tally, Triplet, most_frequent, pooled
+from rexkg.graph.counting import Counts, Occurrences, Tally, Triplet, most_frequent, pooled
 from rexkg.graph.interfaces import Embed, Graph, Linker, Pair
 from rexkg.graph.merging import merge_targets
 from rexkg.graph.terms import spelling
@@ -41,8 +40,10 @@ class Thresholds:
         return Thresholds(self.min_count or min_count, self.min_edge_count or min_edge_count, self.merge_threshold)
 
 
-def build_graph(counts: Counts, link: Linker, embed: Embed, thresholds: Thresholds | None = None) -> Graph:
-    """Build the graph of counted mentions. Its `settings` name everything that it depends on."""
+def build_graph(
+    counts: Counts, link: Linker, embed: Embed, thresholds: Thresholds | None = None
+) -> tuple[Graph, Occurrences]:
+    """The graph of counted mentions, and where its parts occur. Its `settings` name all that it depends on."""
     reports, terms, triplets = counts
     thresholds = (thresholds or Thresholds()).for_size(reports)
     assert thresholds.min_count and thresholds.min_edge_count
@@ -55,16 +56,22 @@ def build_graph(counts: Counts, link: Linker, embed: Embed, thresholds: Threshol
     settings = {"linker": link.signature, "embedder": embed.signature, **asdict(thresholds)}
     graph: Graph = nx.DiGraph(reports=reports, settings=settings)
     graph.add_nodes_from((name, _node_attributes(name, nodes[name])) for name in _by_frequency(nodes))
-    graph.add_edges_from(sorted(_edges(triplets, node_of, thresholds.min_edge_count)))
-    return graph
+    edges = {}
+    for pair, by_label in sorted(_by_pair(triplets, node_of).items()):
+        mentions = list(chain(*by_label.values()))
+        if (found_in := len(set(mentions))) >= thresholds.min_edge_count:
+            relation = most_frequent({label: len(own) for label, own in by_label.items()})
+            graph.add_edge(*pair, relation=relation, count=len(mentions), reports=found_in)
+            edges[pair] = mentions
+    return graph, Occurrences(nodes, edges)
 
 
 def _linked(terms: dict[str, Tally], link: Linker) -> dict[str, Tally]:
-    groups = pooled((_concept_key(term, link), tally) for term, tally in terms.items())
+    groups = pooled((concept_key(term, link), tally) for term, tally in terms.items())
     return {link(term := most_frequent(tally.terms)) or term: tally for tally in groups.values()}
 
 
-def _concept_key(term: str, link: Linker) -> str:
+def concept_key(term: str, link: Linker) -> str:
     return spelling(link(term) or term)
 
 
@@ -74,10 +81,10 @@ def _split_compounds(nodes: dict[str, Tally], link: Linker) -> dict[str, str]:
     Returns, for each removed term, a term of the node that takes over its edges.
     """
     words_of = {name: name.split() for name in nodes}
-    single = {_concept_key(name, link): nodes[name] for name, words in words_of.items() if len(words) == 1}
+    single = {concept_key(name, link): nodes[name] for name, words in words_of.items() if len(words) == 1}
     last_words: dict[str, str] = {}
     for name, words in words_of.items():
-        keys = [_concept_key(word, link) for word in words]
+        keys = [concept_key(word, link) for word in words]
         if len(words) > 1 and all(key in single for key in keys):
             compound = nodes.pop(name)
             *modifiers, head = (single[key] for key in keys)
@@ -97,17 +104,12 @@ def _merged(nodes: dict[str, Tally], embed: Embed, threshold: float) -> dict[str
     return pooled((targets[name], tally) for name, tally in nodes.items())
 
 
-def _edges(
-    triplets: dict[Triplet, list[int]], node_of: dict[str, str], least: int
-) -> Iterator[tuple[str, str, dict[str, Any]]]:
+def _by_pair(triplets: dict[Triplet, list[int]], node_of: dict[str, str]) -> dict[Pair, dict[str, list[int]]]:
     by_pair: dict[Pair, dict[str, list[int]]] = defaultdict(dict)
     for (source, target, label), reports in triplets.items():
         if source in node_of and target in node_of and node_of[source] != node_of[target]:
             by_pair[node_of[source], node_of[target]].setdefault(label, []).extend(reports)
-    for pair, by_label in by_pair.items():
-        if (found_in := len(set(chain(*by_label.values())))) >= least:
-            counts = {label: len(reports) for label, reports in by_label.items()}
-            yield *pair, {"relation": most_frequent(counts), "count": sum(counts.values()), "reports": found_in}
+    return by_pair
 
 
 def _by_frequency(nodes: dict[str, Tally]) -> list[str]:
@@ -128,6 +130,7 @@ def _node_attributes(name: str, tally: Tally) -> dict[str, Any]:
         "count": tally.count,
         "reports": tally.report_count,
         "present": tally.labels["disorder_present"] + tally.labels["device_present"],
+        "present_reports": len(set(tally.asserting)),
         "denied": tally.labels["disorder_notpresent"] + tally.labels["device_notpresent"],
         "aliases": sorted(tally.terms),
         "sizes": [{"mm": list(size), "count": count} for size, count in sorted(tally.sizes.items())],

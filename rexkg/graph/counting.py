@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
+from rexkg.graph.interfaces import Pair
 from rexkg.graph.terms import can_be_node, is_measurement, millimetres
 from rexkg.schema import Report, Sentence
 
@@ -19,6 +20,7 @@ class Tally:
 
     labels: Counter[str] = field(default_factory=Counter)
     reports: list[int] = field(default_factory=list)  # may repeat: a list takes a tenth of a set's memory
+    asserting: list[int] = field(default_factory=list)  # those of the reports where it is present
     terms: Counter[str] = field(default_factory=Counter)
     sizes: Counter[Size] = field(default_factory=Counter)
     borrowed: int = 0  # mentions as a word inside a longer term, whose label is not this word's
@@ -34,6 +36,7 @@ class Tally:
     def absorb(self, other: "Tally") -> None:
         self.labels.update(other.labels)
         self.reports += other.reports
+        self.asserting += other.asserting
         self.terms.update(other.terms)
         self.sizes.update(other.sizes)
         self.borrowed += other.borrowed
@@ -43,6 +46,13 @@ class Counts(NamedTuple):
     reports: int
     terms: dict[str, Tally]
     triplets: dict[Triplet, list[int]]  # the report of each mention
+
+
+class Occurrences(NamedTuple):
+    """The report of each mention of a graph's nodes and edges."""
+
+    nodes: dict[str, Tally]
+    edges: dict[Pair, list[int]]
 
 
 def most_frequent(counts: Mapping[str, int]) -> str:
@@ -69,10 +79,13 @@ def count_mentions(reports: Sequence[Report]) -> Counts:
         names, sizes = {}, {}
         for entity in sentence.entities:
             term = sentence.term(entity)
-            if _is_term(term) and entity.label != "size":
+            if is_term(term) and entity.label != "size":
                 names[entity] = term
-                terms[term].labels[entity.label] += len(numbers)
-                terms[term].reports += numbers
+                tally = terms[term]
+                tally.labels[entity.label] += len(numbers)
+                tally.reports += numbers
+                if entity.label.endswith("_present"):
+                    tally.asserting += numbers
             elif size := millimetres(term):
                 sizes[entity] = size
         for source, target, label in sentence.relations:
@@ -86,5 +99,5 @@ def count_mentions(reports: Sequence[Report]) -> Counts:
 
 
 @lru_cache(maxsize=100_000)
-def _is_term(text: str) -> bool:
+def is_term(text: str) -> bool:
     return can_be_node(text) and not is_measurement(text)

@@ -19,6 +19,17 @@ def edge_counts(graph: Graph) -> dict[Pair, int]:
     return {(source, target): edge["count"] for source, target, edge in graph.edges(data=True)}
 
 
+def by_frequency(graph: Graph) -> list[str]:
+    return sorted(graph, key=lambda node: (-graph.nodes[node]["count"], node))
+
+
+def asserted_in(graph: Graph, node: str) -> bool:
+    """Whether a node passes the graph's threshold on the reports that assert it as present alone."""
+    about, least = graph.nodes[node], graph.graph.get("settings", {}).get("min_count") or 1
+    # Graphs of release 0.1 count mentions only.
+    return bool(about.get("present_reports", about.get("present", 0)) >= least)
+
+
 class Linker(Protocol):
     signature: str
 

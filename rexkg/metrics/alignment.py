@@ -3,8 +3,11 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from rexkg.graph.interfaces import Embed, Graph, Pair, edge_counts
+import numpy as np
+
+from rexkg.graph.interfaces import Embed, Graph
 from rexkg.graph.terms import spelling
+from rexkg.metrics.arrays import Floats, GraphArrays, Numbers, look_up
 
 ROWS_AT_ONCE = 1024
 BELOW_ONE = 1 - 1e-7  # only a shared name or alias is a perfect match, however a cosine rounds
@@ -14,60 +17,70 @@ BELOW_ONE = 1 - 1e-7  # only a shared name or alias is a perfect match, however 
 class Alignment:
     """A candidate graph in the reference's terms."""
 
-    matches: dict[str, str]  # reference node → its most similar candidate node
-    similarity: dict[str, float]  # reference node → s
-    edges: dict[Pair, int]  # counts of the candidate's edges, between the reference nodes that own their ends
+    reference: GraphArrays
+    candidate: GraphArrays
+    matches: Numbers  # [reference nodes] the most similar candidate node, or -1 if there is none
+    similarity: Floats  # [reference nodes]
+    ends: Numbers  # [edges, 2] the candidate's edges, between the reference nodes that own their ends
+    weights: Numbers  # [edges]
+    found: Numbers  # [reference edges] the candidate's count of each
 
 
-def align(reference: Graph, candidate: Graph, embed: Embed) -> Alignment:
-    if not candidate:
-        return Alignment({}, dict.fromkeys(reference, 0.0), {})
-    best = _shared_terms(reference, candidate)
-    best |= _nearest([node for node in _ranked(reference) if node not in best], _ranked(candidate), embed)
+class Aligner:
+    """Aligns two graphs, or the graphs of samples of their reports."""
 
-    owners: dict[str, str] = {}
-    for node in sorted(_ranked(reference), key=lambda node: (-best[node][1], best[node][0] != node)):
-        owners.setdefault(best[node][0], node)
-    return Alignment(
-        matches={node: match for node, (match, _) in best.items()},
-        similarity={node: similarity for node, (_, similarity) in best.items()},
-        edges={
-            (owners[source], owners[target]): count
-            for (source, target), count in edge_counts(candidate).items()
-            if source in owners and target in owners
-        },
-    )
+    def __init__(self, reference: Graph, candidate: Graph, embed: Embed) -> None:
+        self.reference, self.candidate, self.embed = GraphArrays.of(reference), GraphArrays.of(candidate), embed
+        holders = defaultdict(list)
+        for number, node in enumerate(self.candidate.names):
+            for term in spellings(candidate, node):
+                holders[term].append(number)
+        pairs = {
+            (number, holder, node != self.candidate.names[holder])
+            for number, node in enumerate(self.reference.names)
+            for term in spellings(reference, node)
+            for holder in holders[term]
+        }
+        self.sharing = np.array(list(pairs), dtype=np.int64).reshape(-1, 3)  # two nodes, and if their names differ
+
+    def __call__(self, reference: GraphArrays | None = None, candidate: GraphArrays | None = None) -> Alignment:
+        reference, candidate = reference or self.reference, candidate or self.candidate
+        size = len(reference.names)
+        matches, similarity, renamed = np.full(size, -1), np.zeros(size), np.ones(size, dtype=bool)
+
+        node, holder, differs = self.sharing.T
+        sharing = self.sharing[_best(node, differs, -candidate.counts[holder], holder, among=candidate.counts[holder])]
+        node, holder, differs = sharing[reference.counts[sharing[:, 0]] > 0].T
+        matches[node], similarity[node], renamed[node] = holder, 1, differs
+        rest = np.flatnonzero((matches < 0) & (reference.counts > 0))
+        if len(rest) and candidate.counts.any():
+            matches[rest], similarity[rest] = self._nearest(reference.names[rest].tolist(), candidate)
+
+        owning = _best(matches, -similarity, renamed, -reference.counts, among=matches + 1)
+        owners = np.full(len(candidate.names), -1)
+        owners[matches[owning]] = owning
+        ends = owners[candidate.ends]
+        owned = (ends[:, 0] >= 0) & (ends[:, 1] >= 0) & (candidate.weights > 0)
+        ends, weights = ends[owned], candidate.weights[owned]
+        places = look_up(reference.ends @ (size, 1), ends @ (size, 1))
+        found = np.bincount(places, weights, len(reference.ends) + 1)[:-1].astype(np.int64)
+        return Alignment(reference, candidate, matches, similarity, ends, weights, found)
+
+    def _nearest(self, names: list[str], candidate: GraphArrays) -> tuple[Numbers, Floats]:
+        choices = np.argsort(-candidate.counts, kind="stable")[: np.count_nonzero(candidate.counts)]
+        vectors = self.embed(candidate.names[choices].tolist()).astype(float)
+        chunks = (names[start : start + ROWS_AT_ONCE] for start in range(0, len(names), ROWS_AT_ONCE))
+        cosines = ((self.embed(chunk) @ vectors.T).clip(0, BELOW_ONE) for chunk in chunks)
+        places, nearest = zip(*((rows.argmax(axis=1), rows.max(axis=1)) for rows in cosines), strict=True)
+        return choices[np.concatenate(places)], np.concatenate(nearest)
 
 
-def _ranked(graph: Graph) -> list[str]:
-    """The order in which nodes win ties."""
-    return sorted(graph, key=lambda node: (-graph.nodes[node]["count"], node))
-
-
-def _spellings(graph: Graph, node: str) -> set[str]:
+def spellings(graph: Graph, node: str) -> set[str]:
     return {spelling(term) for term in (node, *graph.nodes[node].get("aliases", ()))}
 
 
-def _shared_terms(reference: Graph, candidate: Graph) -> dict[str, tuple[str, float]]:
-    holders = defaultdict(list)
-    for rank, node in enumerate(_ranked(candidate)):
-        for term in _spellings(candidate, node):
-            holders[term].append((rank, node))
-    return {
-        node: (node if node in candidate else min(found)[1], 1.0)
-        for node in reference
-        if (found := [holder for term in _spellings(reference, node) for holder in holders[term]])
-    }
-
-
-def _nearest(nodes: list[str], choices: list[str], embed: Embed) -> dict[str, tuple[str, float]]:
-    if not nodes:
-        return {}
-    nearest = {}
-    vectors = embed(choices).astype(float)
-    for start in range(0, len(nodes), ROWS_AT_ONCE):
-        rows = nodes[start : start + ROWS_AT_ONCE]
-        cosines = (embed(rows) @ vectors.T).clip(0, BELOW_ONE)
-        for node, row in zip(rows, cosines, strict=True):
-            nearest[node] = (choices[row.argmax()], float(row.max()))
-    return nearest
+def _best(groups: Numbers, *order: np.ndarray, among: Numbers) -> Numbers:
+    """Of each group's rows where `among` is not 0, the first by the keys in `order`, and then by place."""
+    rows = np.flatnonzero(among)
+    rows = rows[np.lexsort([key[rows] for key in reversed(order)])]
+    return rows[np.unique(groups[rows], return_index=True)[1]]

@@ -3,15 +3,14 @@
 A score that the reference leaves undefined, such as that of a type which it lacks, is None.
 """
 
-import math
-from collections import defaultdict
 from collections.abc import Mapping
-from statistics import fmean
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from rexkg.graph.interfaces import Embed, Graph, Pair, edge_counts
-from rexkg.metrics.alignment import Alignment, align
+from rexkg.graph.interfaces import Embed, Graph
+from rexkg.metrics.alignment import Aligner, Alignment
+from rexkg.metrics.arrays import Floats, GraphArrays, Mask, Numbers
 from rexkg.metrics.subgraphs import Subgraphs
 from rexkg.schema import NODE_TYPES
 
@@ -22,69 +21,80 @@ Scores = dict[str, float | None]
 
 def compare(reference: Graph, candidate: Graph, embed: Embed, k: int = 2, top: float = 0.1) -> Scores:
     """How much of the reference graph the candidate covers: the columns of the paper's Table 1, and two more."""
-    alignment = align(reference, candidate, embed)
-    weighted, unweighted = scs(reference, alignment, k, top)
-    scores = {
-        "nsc": nsc(reference, alignment),
-        "ams": ams(reference, alignment),
-        "scs": weighted,
-        **{f"nsc_{node_type}": nsc(reference, alignment, node_type) for node_type in NODE_TYPES},
-        "nsc_exact": fmean(s == 1 for s in alignment.similarity.values()) if reference else None,
-        **{f"ams_{rows}_{columns}": ams(reference, alignment, rows, columns) for rows, columns in BLOCKS},
-        "scs_unweighted": unweighted,
-    }
-    # Later digits of a cosine depend on which names were embedded together.
-    return {name: score and round(score, 6) for name, score in scores.items()}
+    alignment = Aligner(reference, candidate, embed)()
+    subgraphs = Subgraphs(alignment.reference, k, top)
+    return rounded(
+        {
+            **headline(alignment, subgraphs),
+            **{f"nsc_{node_type}": nsc(alignment, node_type) for node_type in NODE_TYPES},
+            "nsc_exact": mean(alignment.similarity == 1),
+            **{f"ams_{rows}_{columns}": ams(alignment, rows, columns) for rows, columns in BLOCKS},
+            "scs_unweighted": mean(presence(alignment, subgraphs)),
+        }
+    )
 
 
-def nsc(reference: Graph, alignment: Alignment, node_type: str | None = None) -> float | None:
+def headline(alignment: Alignment, subgraphs: Subgraphs) -> Scores:
+    return {"nsc": nsc(alignment), "ams": ams(alignment), "scs": scs(alignment, subgraphs)}
+
+
+def nsc(alignment: Alignment, node_type: str | None = None) -> float | None:
     """Node similarity coefficient: the mean similarity of the reference's nodes to their matches."""
-    nodes = _of_type(reference, node_type)
-    return fmean(alignment.similarity[node] for node in nodes) if nodes else None
+    return mean(alignment.similarity[alignment.reference.of_type(node_type)])
 
 
-def ams(reference: Graph, alignment: Alignment, rows: str | None = None, columns: str | None = None) -> float | None:
+def ams(alignment: Alignment, rows: str | None = None, columns: str | None = None) -> float | None:
     """Adjacency matrix similarity: the rows' Pearson correlations, weighted by the reference's row sums."""
-    sources, targets = _of_type(reference, rows), _of_type(reference, columns)
-    expected = _sparse_rows(edge_counts(reference), sources, targets)
-    found = _sparse_rows(alignment.edges, sources, targets)
-    if not expected:
-        return None
-    correlations = [_pearson(row, found[source], len(targets)) for source, row in expected.items()]
-    return fmean(correlations, [sum(row.values()) for row in expected.values()])
+    reference = alignment.reference
+    sources, targets = reference.of_type(rows), reference.of_type(columns)
+
+    def row_sums(ends: Numbers, values: Numbers) -> Floats:
+        sums: Floats = np.bincount(ends[:, 0], values * targets[ends[:, 1]], len(sources))[sources].astype(float)
+        return sums
+
+    # Whole numbers throughout, so that a constant row has a variance of exactly 0.
+    width = targets.sum()
+    expected, found = row_sums(reference.ends, reference.weights), row_sums(alignment.ends, alignment.weights)
+    expected_variance = width * row_sums(reference.ends, reference.weights**2) - expected**2
+    found_variance = width * row_sums(alignment.ends, alignment.weights**2) - found**2
+    covariance = width * row_sums(reference.ends, reference.weights * alignment.found) - expected * found
+    spread = np.sqrt(expected_variance * found_variance)
+    if_constant = ((found > 0) & (expected_variance == found_variance)).astype(float)
+    return mean(np.divide(covariance, spread, out=if_constant, where=spread > 0), expected)
 
 
-def scs(reference: Graph, alignment: Alignment, k: int = 2, top: float = 0.1) -> tuple[float | None, float | None]:
-    """Subgraph coverage score: the mean presence of the top subgraphs, weighted by importance and unweighted."""
-    subgraphs = Subgraphs(reference, k, top)
-    if not len(subgraphs.members):
-        return None, None
-    edges = subgraphs.edge_sums(dict.fromkeys(reference.edges, 1))
-    covered = subgraphs.edge_sums({edge: edge in alignment.edges for edge in reference.edges})
-    presence = (covered / edges + subgraphs.node_sums(alignment.similarity) / k) / 2
-    return float(np.average(presence, weights=subgraphs.importance)), float(presence.mean())
+def scs(alignment: Alignment, subgraphs: Subgraphs) -> float | None:
+    """Subgraph coverage score: the mean presence of the top subgraphs, weighted by importance."""
+    return mean(presence(alignment, subgraphs), subgraphs.importance(alignment.reference))
 
 
-def _of_type(graph: Graph, node_type: str | None) -> set[str]:
-    return {node for node in graph if node_type in (None, graph.nodes[node]["type"])}
+def presence(alignment: Alignment, subgraphs: Subgraphs) -> Floats:
+    """For each subgraph, the average of the share of its edges that the candidate has and its nodes' similarity."""
+    expected = alignment.reference.weights > 0
+    edges = subgraphs.edge_sums(expected & (alignment.found > 0)) / subgraphs.edge_sums(expected).clip(min=1)
+    both: Floats = (edges + alignment.similarity[subgraphs.members].mean(axis=1)) / 2
+    return both
 
 
-def _sparse_rows(edges: Mapping[Pair, int], sources: set[str], targets: set[str]) -> dict[str, dict[str, int]]:
-    rows: dict[str, dict[str, int]] = defaultdict(dict)
-    for (source, target), count in edges.items():
-        if source in sources and target in targets:
-            rows[source][target] = count
-    return rows
+def present_coverage(alignment: Alignment) -> float | None:
+    """Of the disorders and devices that the reference asserts as present, the share that the candidate asserts."""
+    return mean(asserted_by_candidate(alignment)[findings(alignment.reference)])
 
 
-def _pearson(first: Mapping[str, int], second: Mapping[str, int], width: int) -> float:
-    """Correlation of two rows of `width` counts, of which the zeros are left out. Integers keep it exact."""
+def findings(graph: GraphArrays) -> Mask:
+    return graph.asserted & (graph.of_type("disorder") | graph.of_type("device"))
 
-    def covariance(a: Mapping[str, int], b: Mapping[str, int]) -> int:
-        return width * sum(count * b.get(column, 0) for column, count in a.items()) - sum(a.values()) * sum(b.values())
 
-    first_variance, second_variance = covariance(first, first), covariance(second, second)
-    if not (first_variance and second_variance):
-        return float(bool(first and second) and first_variance == second_variance)
-    shared = covariance(first, second)
-    return math.copysign(math.sqrt(shared**2 / (first_variance * second_variance)), shared)
+def asserted_by_candidate(alignment: Alignment) -> Mask:
+    asserted: Mask = (alignment.similarity == 1) & np.append(alignment.candidate.asserted, False)[alignment.matches]
+    return asserted
+
+
+def mean(values: ArrayLike, weights: Floats | None = None) -> float | None:
+    total = np.size(values) if weights is None else weights.sum()
+    return float(np.average(np.asarray(values), weights=weights)) if total else None
+
+
+def rounded(scores: Mapping[str, float | None]) -> Scores:
+    """Later digits of a cosine depend on which names were embedded together."""
+    return {name: score and round(score, 6) for name, score in scores.items()}

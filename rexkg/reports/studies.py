@@ -25,10 +25,10 @@ def study_of_image(id: str) -> str | None:
 
 def study_keys(corpus: Corpus) -> list[str]:
     if corpus.has_ids:
-        return [_key(report.id) for report in corpus.reports]
+        return [study_key(report.id) for report in corpus.reports]
     # Keys from the text, not the row, keep samples the same in any order. The tab keeps them apart from ids.
     copies: Counter[str] = Counter()
-    texts = (" ".join(" ".join(sentence.tokens) for sentence in report.sentences) for report in corpus.reports)
+    texts = (report.words for report in corpus.reports)
     return [copies.update([text]) or f"{copies[text]}\t{text}" for text in texts]
 
 
@@ -40,6 +40,12 @@ def pairing(reference: Corpus, candidate: Corpus) -> str | None:
         if not (same_length and row_numbers in (first, second) and set(first) != set(second)):
             return None if set(first).isdisjoint(second) else "id"
     return "position" if same_length else None
+
+
+def shared_keys(reference: Corpus, candidate: Corpus) -> list[str]:
+    """A key for each of the candidate's reports, which is that of the reference's report if the two are a pair."""
+    keys = study_keys(reference if candidate.paired_by == "position" else candidate)
+    return keys if candidate.paired_by else [f"\t{key}" for key in keys]
 
 
 def fullness(report: Report) -> tuple[int, tuple[Sentence, ...]]:
@@ -54,7 +60,7 @@ def _by_rows(reference: Corpus, candidate: Corpus) -> Corpus:
     named = (replace(report, id=id) for id, report in zip(reference.row_ids, candidate.reports, strict=True))
     studies = list({report.id: report for report in sorted(named, key=fullness)}.values())
     left_out = candidate.left_out + Counter(same_study=len(candidate.reports) - len(studies))
-    return replace(candidate, reports=studies, has_ids=True, left_out=left_out)
+    return replace(candidate, reports=studies, has_ids=True, left_out=left_out, row_ids=reference.row_ids)
 
 
 def like_with_like(
@@ -74,7 +80,7 @@ def like_with_like(
     holders = Counter(key for side in keyed for key in {key for key, _ in side})
 
     def rank(item: tuple[str, Report]) -> tuple[int, bytes]:
-        return -holders[item[0]], _hashed(f"{seed} {item[0]}")
+        return -holders[item[0]], hashed(f"{seed} {item[0]}")
 
     selected: list[Corpus] = []
     for corpus, side, paired in zip(sides, keyed, pairings, strict=True):
@@ -83,7 +89,8 @@ def like_with_like(
         reports = [report for key, report in kept if drawn is None or key in drawn]
         left_out = corpus.left_out + Counter(no_section=len(side) - len(kept), not_sampled=len(kept) - len(reports))
         paired_by = paired if selected else None  # the reference pairs with itself
-        selected.append(replace(corpus, reports=reports, left_out=left_out, paired_by=paired_by))
+        rows = corpus.row_ids or [report.id for report in corpus.reports]
+        selected.append(replace(corpus, reports=reports, left_out=left_out, paired_by=paired_by, row_ids=rows))
     return selected
 
 
@@ -95,8 +102,8 @@ def half(corpus: Corpus, which: str) -> Corpus:
     """About half of the studies. The id or row number alone decides, so the halves of different files agree."""
     if which not in HALVES:
         raise InputError(f"half must be first or second, not '{which}'.")
-    keyed = ((_key(report.id), report) for report in corpus.reports)
-    reports = [report for key, report in keyed if _hashed(key)[0] % 2 == HALVES.index(which)]
+    keyed = ((study_key(report.id), report) for report in corpus.reports)
+    reports = [report for key, report in keyed if hashed(key)[0] % 2 == HALVES.index(which)]
     left_out = corpus.left_out + Counter(other_half=len(corpus.reports) - len(reports))
     # Row numbers serve as ids, or else two halves of one length would pair by position.
     return replace(corpus, reports=reports, left_out=left_out, has_ids=True)
@@ -104,13 +111,13 @@ def half(corpus: Corpus, which: str) -> Corpus:
 
 def sample_name(corpus: Corpus) -> str:
     """Tells samples apart without naming a study."""
-    return _hashed("\n".join(sorted(study_keys(corpus)))).hex()[:8]
+    return hashed("\n".join(sorted(study_keys(corpus)))).hex()[:8]
 
 
-def _hashed(key: str) -> bytes:
+def hashed(key: str) -> bytes:
     return hashlib.sha256(key.encode(errors="replace")).digest()
 
 
-def _key(id: str) -> str:
+def study_key(id: str) -> str:
     match = NUMBERED_STUDY.fullmatch(id)
     return match[match.lastindex or 0].replace("_", "/") if match else id

@@ -1,0 +1,71 @@
+"""The figures that show what NSC, AMS and SCS cannot: invention, negation, the wrong patient, and repetition."""
+
+from collections.abc import Mapping
+
+from rexkg.analysis.comparison import Comparison
+from rexkg.metrics.arrays import Floats
+from rexkg.metrics.overlap import BertScore, bleu, rouge_l
+from rexkg.metrics.per_report import distinct_reports, prior_study_reports
+from rexkg.metrics.scores import Scores, headline, mean, present_coverage, rounded
+from rexkg.metrics.subgraphs import Subgraphs
+from rexkg.reports.studies import hashed, study_keys
+from rexkg.schema import Corpus
+
+PerReport = dict[str, Floats]  # each score, for each pair of reports
+SHUFFLES = 3
+
+
+def of_graphs(comparison: Comparison) -> Scores:
+    backwards, scoring = comparison.reverse_alignment, comparison.scoring
+    reverse = headline(backwards, Subgraphs(backwards.reference, scoring.k, scoring.top))
+    present = present_coverage(comparison.alignment) if comparison.knows_presence else None
+    return rounded({f"{key}_reverse": score for key, score in reverse.items()} | {"present_coverage": present})
+
+
+def of_corpus(corpus: Corpus | None) -> Scores:
+    if not (corpus and corpus.reports):
+        return dict.fromkeys(("distinct_reports", "distinct_share", "prior_share"))
+    distinct, size = distinct_reports(corpus), len(corpus.reports)
+    shares = {"distinct_share": distinct / size, "prior_share": prior_study_reports(corpus) / size}
+    return {"distinct_reports": distinct} | rounded(shares)
+
+
+def per_report(comparison: Comparison, bertscore: BertScore | None) -> PerReport:
+    texts = _texts(comparison)
+    scores = {"graph_f1": comparison.f1_of_pairs, "rouge_l": rouge_l(*texts)}
+    return scores | ({"bertscore": bertscore(*texts)} if bertscore else {})
+
+
+def of_file(by_report: Mapping[str, Mapping[str, float]]) -> Scores:
+    """The means of the scores that another tool gave, and the number of reports behind them."""
+    keys = next(iter(by_report.values()), ())
+    means = rounded({key: mean([scores[key] for scores in by_report.values()]) for key in keys})
+    return means | ({"reports_in_scores_file": len(by_report)} if by_report else {})
+
+
+def of_pairs(comparison: Comparison, each: PerReport) -> Scores:
+    reference, candidate, paired = comparison.reference.corpus, comparison.candidate.corpus, len(comparison.pairs)
+    counts: Scores = dict.fromkeys(("paired_reports", "unpaired_reference", "unpaired_candidate"))
+    if reference and candidate:
+        counts = dict(
+            zip(counts, (paired, len(reference.reports) - paired, len(candidate.reports) - paired), strict=True)
+        )
+    means = {key: mean(own) for key, own in each.items()}
+    overlap = bleu(*_texts(comparison)) if paired else dict.fromkeys(("bleu2", "bleu4"))
+    return counts | rounded({**means, "graph_f1_chance": _by_chance(comparison), **overlap})
+
+
+def _by_chance(comparison: Comparison) -> float | None:
+    """Graph F1 when each report is given to other studies."""
+    if not comparison.reference.corpus or len(comparison.pairs) < 2:
+        return None
+    keys, reports = study_keys(comparison.reference.corpus), comparison.reference.corpus.reports
+    order = sorted(comparison.pairs, key=lambda number: hashed(keys[number]))
+    references, candidates = [reports[number] for number in order], [comparison.pairs[number] for number in order]
+    shifts = range(1, min(SHUFFLES + 1, len(order)))
+    return mean([comparison.graph_f1(references, candidates[by:] + candidates[:by]) for by in shifts])
+
+
+def _texts(comparison: Comparison) -> tuple[list[str], list[str]]:
+    references, candidates = comparison.paired_reports
+    return [report.words for report in references], [report.words for report in candidates]
