@@ -8,6 +8,7 @@ defaults:
   - logger: local
   - trainer: null  # `ddp` shares extraction out
   - _self_
+  - experiment: null
 
 input: ???  # reports, saved extractions or a saved graph
 

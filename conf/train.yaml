@@ -13,6 +13,7 @@ optimizer:  # AdamW, with a linear rise and fall of the learning rates, and grad
   warmup: 0.1  # share of the steps
   weight_decay: 0.01
 
+init: null  # `bundled` or an extractor's folder, to train further in place of a new `model`
 resume: false  # go on from the last checkpoint in output_dir
 
 hydra:

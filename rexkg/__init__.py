@@ -7,10 +7,12 @@ if TYPE_CHECKING:
     from rexkg.analysis.settings import AnalysisSettings
     from rexkg.errors import InputError
     from rexkg.extraction.extractor import Extractor
+    from rexkg.extraction.llm import LLMExtractor
     from rexkg.graph.building import Thresholds
     from rexkg.graph.embedder import Embedder
     from rexkg.graph.lexicon import LexiconLinker
     from rexkg.graph.saving import save_graph
+    from rexkg.graph.umls import UmlsLinker
     from rexkg.metric import ReXKGScore
     from rexkg.pipeline import Pipeline
     from rexkg.reports.reading import Source
@@ -23,11 +25,13 @@ __all__ = [
     "Embedder",
     "Extractor",
     "InputError",
+    "LLMExtractor",
     "LexiconLinker",
     "Pipeline",
     "ReXKGScore",
     "Source",
     "Thresholds",
+    "UmlsLinker",
     "mentions",
     "read",
     "save_graph",
@@ -37,11 +41,13 @@ _HOMES = {
     "Embedder": "graph.embedder",
     "Extractor": "extraction.extractor",
     "InputError": "errors",
+    "LLMExtractor": "extraction.llm",
     "LexiconLinker": "graph.lexicon",
     "Pipeline": "pipeline",
     "ReXKGScore": "metric",
     "Source": "reports.reading",
     "Thresholds": "graph.building",
+    "UmlsLinker": "graph.umls",
     "mentions": "reports.text",
     "read": "sides",
     "save_graph": "graph.saving",

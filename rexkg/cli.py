@@ -19,8 +19,8 @@ from rexkg.errors import InputError
 from rexkg.files import ASSETS
 
 PATH_OPTION = re.compile(
-    r"\+*(?:reference|candidates|input|corpus|training_corpus|report_scores|analysis\.bertscore|data\.(?:train|dev)"
-    r"|.*(?:_dir|\.path|\.folder|\.model|\.encoder))"
+    r"\+*(?:reference|candidates|input|corpus|training_corpus|report_scores|init|analysis\.bertscore|data\.(?:train|dev)"
+    r"|.*(?:_dir|\.path|\.folder|\.model|\.encoder|\.kb|\.index|\.prompts))"
 )
 HYDRA_SYNTAX = re.compile(r"[,'\"{}\[\]]|^(?:null$|true$|false$|$|(?:choice|glob|range)\()")
 LIBRARY_SETTINGS = {
@@ -58,7 +58,8 @@ def _check_given(config: DictConfig) -> None:
     try:
         OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
     except (MissingMandatoryValue, InterpolationToMissingValueError) as error:
-        option = str(error).splitlines()[0].rpartition(" ")[2]
+        named = str(error).splitlines()[0].rpartition(" ")[2]  # that which an interpolation lacks
+        option = error.full_key if isinstance(error, MissingMandatoryValue) else named
         raise InputError(f"Give {option}=… as well. --help lists the options.") from None
 
 

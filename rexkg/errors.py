@@ -1,5 +1,7 @@
 """The one error that commands show without a traceback."""
 
+from importlib.util import find_spec
+
 
 class InputError(ValueError):
     """A fault in the user's files or settings. The message names the place and the way out, never report text."""
@@ -8,6 +10,11 @@ class InputError(ValueError):
 def require_at_least(least: int, name: str, value: object) -> None:
     if isinstance(value, bool) or not isinstance(value, int) or value < least:
         raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+
+
+def require_extra(feature: str, extra: str, *modules: str) -> None:
+    if not all(map(find_spec, modules)):
+        raise InputError(f"{feature} needs an extra. In the checkout, run: pip install '.[{extra}]'")
 
 
 def require_switch(name: str, value: object) -> None:

@@ -9,6 +9,7 @@ from rexkg.analysis.results import check_scorable, collect_results
 from rexkg.analysis.settings import AnalysisSettings
 from rexkg.errors import InputError, require_at_least
 from rexkg.extraction.extractor import Extractor
+from rexkg.extraction.labeller import Labeller
 from rexkg.graph.building import Thresholds, build_graph
 from rexkg.graph.counting import Counts, count_mentions
 from rexkg.graph.embedder import Embedder
@@ -39,7 +40,7 @@ Prepared = Counted | Graph
 class Pipeline:
     """The models and settings behind a score. The defaults are those of the commands, but with no cache on disk."""
 
-    extractor: Extractor = field(default_factory=Extractor)
+    extractor: Labeller = field(default_factory=Extractor)
     linker: Linker = field(default_factory=LexiconLinker)
     embedder: Embed = field(default_factory=Embedder)
     merge_embedder: Embed | None = None  # merges nodes, if another than `embedder` is to

@@ -2,6 +2,7 @@ import sqlite3
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
+from types import SimpleNamespace
 
 import pytest
 from conftest import SAMPLE
@@ -103,14 +104,14 @@ def test_a_killed_run_resumes_where_it_stopped(tmp_path, monkeypatch):
     monkeypatch.setattr("rexkg.extraction.extractor.SENTENCES_PER_STEP", 10)
     sentences, steps_left = list(dict.fromkeys(SENTENCES))[:30], []
 
-    def killed_after_one(steps):
+    def killed_after_one(steps, count, description):
         steps_left.append(len(steps))
         yield steps[0]
         raise KeyboardInterrupt
 
     for _ in range(3):
         extractor = Extractor(cache_dir=tmp_path)
-        extractor.progress = killed_after_one
+        extractor.progress = SimpleNamespace(steps=killed_after_one)
         with pytest.raises(KeyboardInterrupt):
             extractor.label(sentences)
     assert steps_left == [3, 2, 1]

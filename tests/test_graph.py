@@ -14,7 +14,7 @@ from rexkg.schema import Report
 from rexkg.training.labelled import read_labelled
 
 LINK = LexiconLinker()
-CORPUS = read_labelled("bundled")
+CORPUS = read_labelled("bundled_chest_xray")
 
 
 def build(*texts, cosines=(), least=1, threshold=0.95):

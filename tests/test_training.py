@@ -1,5 +1,6 @@
 import json
 import random
+from pathlib import Path
 
 import pytest
 import torch
@@ -61,6 +62,12 @@ def test_other_encoders_train_and_lose_their_upper_layers(train, tiny_encoder, c
     assert "layer.1" not in names
 
 
+def test_the_papers_experiment_trains_its_two_stages(train):
+    description = json.loads((train("experiment=pure_cxr_paper") / "extractor.json").read_text())
+    assert description["settings"]["relations"] == "markers"
+    assert {stage.name for stage in Path("out/checkpoints").iterdir()} >= {"entities", "relations"}
+
+
 def test_a_seed_repeats_and_a_reused_folder_holds_the_new_model(train):
     first, second = weights(train("seed=0")), weights(train("seed=1"))
     assert first != second
@@ -107,6 +114,7 @@ def test_the_saved_weights_are_those_of_the_best_epoch(train):
         ("data.augmentation.swap=5", "from 0 to 1"),
         ("model.layers=all", "model.layers must be"),
         ("trainer.precision=7", "trainer"),
+        ("init=bundled", "Leave out model.encoder"),
     ],
 )
 def test_bad_settings(train, option, message):
@@ -130,7 +138,8 @@ def test_notation_errors(tmp_path, text, message):
 
 
 def test_the_bundled_corpus_is_large_and_held_out_sentences_are_not_trained_on():
-    assert len({sentence.tokens for sentence in CORPUS}) >= 1500
+    assert len({sentence.tokens for sentence in CORPUS}) >= 5000
+    assert len(read_labelled("bundled_dev")) == 300
     data = PureDataModule(["bundled", "bundled"])
     assert {s.tokens for s in data.train}.isdisjoint(s.tokens for s in data.dev["held out"])
 

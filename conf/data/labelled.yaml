@@ -1,4 +1,4 @@
-train: [bundled]  # files (docs/training.md); `bundled` is the package's corpus
+train: [bundled]  # files (docs/training.md); `bundled` is the package's whole corpus
 dev: []  # without any, a tenth of `train` is held out
 max_sentences: null  # a sample of `train`, drawn by `seed`
 batch_size: 32  # over all processes

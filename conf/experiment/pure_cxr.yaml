@@ -1,4 +1,7 @@
 # @package _global_
-# A chest X-ray extractor from the bundled corpus alone, in minutes on a CPU.
+# A chest X-ray extractor from the package's own sentences alone, in minutes on a CPU.
+data:
+  train: [bundled_chest_xray]
+
 trainer:
   max_epochs: 15

@@ -1,5 +1,6 @@
 """A candidate beside the reference: what all the analyses of the two start from."""
 
+from collections import ChainMap
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -70,7 +71,9 @@ class Comparison:
 
     @cached_property
     def graph_f1(self) -> GraphF1:
-        return GraphF1(self.scoring.link)
+        # One type for each term, so that it links alike on both sides.
+        terms = ChainMap(*(side.counts.terms for side in (self.reference, self.candidate) if side.counts))
+        return GraphF1(self.scoring.link, terms)
 
     @cached_property
     def f1_of_pairs(self) -> Floats:

@@ -33,7 +33,10 @@ class Vocabulary:
                 self.names |= {term: name for term in terms if term not in self.names}
 
     def __call__(self, term: str) -> str:
-        return self.names.get(spelling(term)) or self.names.get(concept_key(term, self.link), term)
+        return self.names.get(spelling(term), term)
+
+    def _linked(self, term: str, node_type: str) -> str:
+        return self.names.get(spelling(term)) or self.names.get(concept_key(term, node_type, self.link), term)
 
     def usage(self, graph: Graph | None, counts: Counts | None) -> Usage:
         # The graph knows the words of compounds, and the counts know what is rare.
@@ -53,7 +56,7 @@ class Vocabulary:
         return usage
 
     def _of_counts(self, counts: Counts) -> Usage:
-        usage, names = Usage(), {term: self(term) for term in counts.terms}
+        usage, names = Usage(), {term: self._linked(term, tally.type) for term, tally in counts.terms.items()}
         for term, tally in counts.terms.items():
             usage.terms[names[term]] += tally.count
             usage.measured[names[term]] += tally.sizes.total()

@@ -1,7 +1,7 @@
 """Config → the pipeline and its inputs. What one run of a sweep has loaded serves the next."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -13,11 +13,11 @@ from rich.progress import track
 
 from rexkg.commands import options
 from rexkg.errors import InputError
+from rexkg.extraction.labeller import Labeller, Progress, Step
 from rexkg.reports.reading import Source
 from rexkg.sides import Content, read
 
 if TYPE_CHECKING:
-    from rexkg.extraction.extractor import Extractor
     from rexkg.pipeline import Pipeline
 
 
@@ -60,22 +60,27 @@ def build_pipeline(config: DictConfig, **settings: Any) -> "Pipeline":
     )
 
 
-def _extractor(config: DictConfig) -> "Extractor":
+def _extractor(config: DictConfig) -> Labeller:
     if not isinstance(config.cache, bool):
         raise InputError(f"cache must be true or false, not {config.cache!r}. cache_dir=FOLDER moves the cache.")
     settings: dict[str, Any] = {
         "cache_dir": str(config.cache_dir or user_cache_path("rexkg")) if config.cache else None
     }
     if "trainer" in config:
+        if "base_url" in config.extractor:
+            raise InputError("An LLM extractor runs in one process. Leave out trainer=, and raise its concurrency.")
         from rexkg.commands.trainers import launch_fabric  # Lightning takes seconds to import
 
         settings |= {"_target_": "rexkg.extraction.distributed.DistributedExtractor", "fabric": launch_fabric(config)}
-    extractor: Extractor = instantiate(config.extractor, **settings)
+    extractor: Labeller = instantiate(config.extractor, **settings)
     if extractor.rank == 0:
-        extractor.progress = _with_bar
+        extractor.progress = OnConsole()
     return extractor
 
 
-def _with_bar(steps: Sequence[Any]) -> Iterator[Any]:
-    description = f"Extracting {sum(map(len, steps)):,} sentences"
-    yield from track(steps, description, console=Console(stderr=True), disable=not steps)
+class OnConsole(Progress):
+    def steps(self, steps: Iterable[Step], count: int, description: str) -> Iterable[Step]:
+        return track(steps, description, count, console=Console(stderr=True), disable=not count)
+
+    def say(self, message: str) -> None:
+        Console(stderr=True).print(message, markup=False, highlight=False, soft_wrap=True)

@@ -33,7 +33,7 @@ def run(config: DictConfig) -> None:
         if corpus and "radgraph" in formats:
             write_radgraph(corpus, scratch / "radgraph.json")
         written = ", ".join(sorted(file.name for file in scratch.iterdir()))
-    sides = {"input": describe(side)}
+    sides = {"input": describe(side) | pipeline.extractor.figures()}
     Console().print(Group(*render_sides(sides), Text(f"Wrote {written} to {folder}")))
     with recording(tracker, "infer", config) as record:
         record.scores(sides, ["nodes", "edges"], sides["input"]["graph_signature"])

@@ -3,6 +3,7 @@
 import logging
 import warnings
 from functools import partial
+from pathlib import Path
 
 from hydra.utils import instantiate
 from lightning import seed_everything
@@ -15,10 +16,10 @@ from rexkg.analysis.table import render_f1
 from rexkg.commands import options, trainers
 from rexkg.commands.building import frozen
 from rexkg.commands.output import recording
-from rexkg.errors import require_at_least
+from rexkg.errors import InputError, require_at_least
 from rexkg.extraction.pure import Pure, PureSettings
-from rexkg.extraction.saving import fingerprint
-from rexkg.files import staged
+from rexkg.extraction.saving import fingerprint, load_pure
+from rexkg.files import ASSETS, staged
 from rexkg.graph.saving import signature
 from rexkg.tracking.local import Tracker
 from rexkg.training.augmentation import Augmentation
@@ -40,8 +41,7 @@ def run(config: DictConfig) -> None:
     logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
     warnings.filterwarnings("ignore", f".*(?:{'|'.join(NEEDLESS_ADVICE)})")
     seed_everything(config.seed, verbose=False)
-    settings = {key: value for key, value in config.model.items() if key not in ("encoder", "layers")}
-    model = Pure.untrained(str(config.model.encoder), config.model.layers, PureSettings(**settings))
+    model = _model(config)
     data = PureDataModule(
         [str(path) for path in options.as_list(config.data.train)],
         [str(path) for path in options.as_list(config.data.dev)],
@@ -52,7 +52,9 @@ def run(config: DictConfig) -> None:
         seed=config.seed,
     )
     checkpoints = Checkpoints(
-        folder / "checkpoints", frozen(config, "model", "data", "optimizer", "seed"), config.resume
+        folder / "checkpoints",
+        frozen(config, "model", "data", "optimizer", "seed", *["init"] * bool(config.init)),
+        config.resume,
     )
     console = Console(quiet=not is_first_process)
     console.print(f"Training on {len(data.train):,} sentences, with {sum(map(len, data.dev.values())):,} for dev.")
@@ -70,3 +72,12 @@ def run(config: DictConfig) -> None:
         about = {"rexkg": __version__, "extractor": fingerprint(folder / "extractor")}
         record.scores(rows, ["entity_f1", "relation_f1"], signature(about))
         tracker.log_extractor(folder / "extractor")
+
+
+def _model(config: DictConfig) -> Pure:
+    if not config.init:
+        settings = {key: value for key, value in config.model.items() if key not in ("encoder", "layers")}
+        return Pure.untrained(str(config.model.encoder), config.model.layers, PureSettings(**settings))
+    if given := [option for option in options.overrides() if option.startswith("model.")]:
+        raise InputError(f"With init, the model is that of the extractor. Leave out {given[0]}, or set init=null.")
+    return load_pure(ASSETS / "extractor" if config.init == "bundled" else Path(str(config.init)).expanduser())

@@ -1,12 +1,11 @@
 """A trained extractor at work: any number of sentences, of any length."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
-from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import torch
 
@@ -14,11 +13,12 @@ from rexkg import __version__
 from rexkg.errors import InputError, require_at_least
 from rexkg.extraction.cache import Cache
 from rexkg.extraction.hardware import choose_device, has_fast_bf16
+from rexkg.extraction.labeller import Labeller
 from rexkg.extraction.pure import Pure
 from rexkg.extraction.saving import fingerprint, load_pure
 from rexkg.extraction.windows import join, window_starts
 from rexkg.files import ASSETS
-from rexkg.schema import Corpus, Sentence, Tokens
+from rexkg.schema import Sentence, Tokens
 
 Item = TypeVar("Item")
 
@@ -27,13 +27,11 @@ WORDS_PER_CPU_BATCH = 1024  # larger batches overflow the processor's cache, and
 SENTENCES_PER_STEP = 2048  # between two writes to the cache
 
 
-class Extractor:
+class Extractor(Labeller):
     """Labels entities and relations with the extractor in `path`, or the bundled one.
 
     In bf16, a sentence with a close call is read again in fp32, which keeps the labels of the two precisions alike.
     """
-
-    rank = 0  # of this process, where several share the work
 
     def __init__(
         self,
@@ -50,7 +48,6 @@ class Extractor:
         self.name = fingerprint(self.path)
         self.batch_size, self.cache_dir = batch_size, cache_dir
         self.asked_precision, self.asked_device = precision, device
-        self.progress: Callable[[Sequence[Any]], Iterable[Any]] = iter  # may draw a bar over the steps
 
     # Hardware is touched on first use: a trainer may yet fork, or choose this process's GPU.
     @cached_property
@@ -78,26 +75,14 @@ class Extractor:
         model.encoder.transformer.set_attn_implementation("eager")  # in bf16, faster on sentences this short
         return model
 
-    def extract(self, corpora: Sequence[Corpus]) -> list[Corpus]:
-        """The corpora with their sentences labelled. Those that were extracted before stay as they are."""
-        if all(corpus.extractor for corpus in corpora):
-            return list(corpora)
-        raw = [report for corpus in corpora if not corpus.extractor for report in corpus.reports]
-        labelled = self.label(sentence.tokens for report in raw for sentence in report.sentences)
-
-        def extracted(corpus: Corpus) -> Corpus:
-            reports = [replace(r, sentences=tuple(labelled[s.tokens] for s in r.sentences)) for r in corpus.reports]
-            return replace(corpus, reports=reports, extractor=self.name, precision=self.precision)
-
-        return [corpus if corpus.extractor else extracted(corpus) for corpus in corpora]
-
     def label(self, sentences: Iterable[Tokens]) -> dict[Tokens, Sentence]:
         """Each distinct sentence is read once, in an order that does not depend on the input's."""
         distinct = set(sentences)
         with self.cache.claim(distinct):
             labelled = self.cache.load(distinct)
             remaining = sorted(distinct - labelled.keys(), key=lambda tokens: (len(tokens), tokens))
-            for step in self.progress(list(_chunks(remaining, SENTENCES_PER_STEP))):
+            steps = list(_chunks(remaining, SENTENCES_PER_STEP))
+            for step in self.progress.steps(steps, len(steps), f"Extracting {len(remaining):,} sentences"):
                 # A caller's mixed precision must not move a score.
                 with torch.autocast(self.device.type, enabled=False):
                     found = self._label_in_windows(step)

@@ -56,7 +56,7 @@ def fingerprint(folder: Path) -> str:
 def _description(folder: Path) -> dict[str, Any]:
     for name in (SETTINGS, WEIGHTS, "config.json", "tokenizer.json"):
         if not (folder / name).is_file():
-            raise InputError(f"{folder} has no {name}. Set extractor.path to the extractor folder that train.py wrote.")
+            raise InputError(f"{folder} has no {name}. Give the extractor folder that train.py wrote.")
     description = read_json(folder / SETTINGS)
     if not (isinstance(description, dict) and isinstance(description.get("settings"), dict)):
         raise InputError(f"{folder / SETTINGS} has no settings. Copy or train the extractor again.")

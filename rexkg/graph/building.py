@@ -48,14 +48,15 @@ def build_graph(
     thresholds = (thresholds or Thresholds()).for_size(reports)
     assert thresholds.min_count and thresholds.min_edge_count
     nodes = {name: tally for name, tally in _linked(terms, link).items() if tally.report_count >= thresholds.min_count}
-    last_words = _split_compounds(nodes, link)
+    last_words = _split_compounds(nodes, terms, link)
     nodes = _merged(nodes, embed, thresholds.merge_threshold)
 
     node_of = {term: name for name, tally in nodes.items() for term in tally.terms}
     node_of |= {compound: node_of[word] for compound, word in last_words.items()}
     settings = {"linker": link.signature, "embedder": embed.signature, **asdict(thresholds)}
     graph: Graph = nx.DiGraph(reports=reports, settings=settings)
-    graph.add_nodes_from((name, _node_attributes(name, nodes[name])) for name in _by_frequency(nodes))
+    for name in _by_frequency(nodes):
+        graph.add_node(name, **_node_attributes(name, nodes[name]), **_concept(name, nodes[name], terms, link))
     edges = {}
     for pair, by_label in sorted(_by_pair(triplets, node_of).items()):
         mentions = list(chain(*by_label.values()))
@@ -66,25 +67,32 @@ def build_graph(
     return graph, Occurrences(nodes, edges)
 
 
+def concept_key(term: str, node_type: str, link: Linker) -> str:
+    return spelling(link(term, node_type) or term)
+
+
 def _linked(terms: dict[str, Tally], link: Linker) -> dict[str, Tally]:
-    groups = pooled((concept_key(term, link), tally) for term, tally in terms.items())
-    return {link(term := most_frequent(tally.terms)) or term: tally for tally in groups.values()}
+    groups = pooled((concept_key(term, tally.type, link), tally) for term, tally in terms.items())
+    return {link(term := most_frequent(tally.terms), terms[term].type) or term: tally for tally in groups.values()}
 
 
-def concept_key(term: str, link: Linker) -> str:
-    return spelling(link(term) or term)
+def _concept(name: str, tally: Tally, terms: dict[str, Tally], link: Linker) -> dict[str, Any]:
+    """About the concept that names the node, not one that was merged into it."""
+    own = {term: count for term, count in tally.terms.items() if link(term, terms[term].type) == name}
+    return link.describe(term := most_frequent(own), terms[term].type) if own else {}
 
 
-def _split_compounds(nodes: dict[str, Tally], link: Linker) -> dict[str, str]:
+def _split_compounds(nodes: dict[str, Tally], terms: dict[str, Tally], link: Linker) -> dict[str, str]:
     """The paper's Algorithm 1: remove each multi-word node whose words are all nodes, and give them its mentions.
 
     Returns, for each removed term, a term of the node that takes over its edges.
     """
-    words_of = {name: name.split() for name in nodes}
-    single = {concept_key(name, link): nodes[name] for name, words in words_of.items() if len(words) == 1}
+    # A knowledge base may give a one-word term a name of many words.
+    words_of = {name: name.split() if any(" " in t for t in own.terms) else [name] for name, own in nodes.items()}
+    single = {spelling(name): nodes[name] for name, words in words_of.items() if len(words) == 1}
     last_words: dict[str, str] = {}
     for name, words in words_of.items():
-        keys = [concept_key(word, link) for word in words]
+        keys = [concept_key(word, terms[word].type if word in terms else nodes[name].type, link) for word in words]
         if len(words) > 1 and all(key in single for key in keys):
             compound = nodes.pop(name)
             *modifiers, head = (single[key] for key in keys)
@@ -97,7 +105,7 @@ def _split_compounds(nodes: dict[str, Tally], link: Linker) -> dict[str, str]:
 
 def _merged(nodes: dict[str, Tally], embed: Embed, threshold: float) -> dict[str, Tally]:
     targets: dict[str, str] = {}
-    types = {name: _type(nodes[name]) for name in _by_frequency(nodes)}
+    types = {name: nodes[name].type for name in _by_frequency(nodes)}
     for node_type in NODE_TYPES:
         if aliases := {name: nodes[name].terms for name, own_type in types.items() if own_type == node_type}:
             targets |= merge_targets(aliases, embed, threshold)
@@ -116,17 +124,10 @@ def _by_frequency(nodes: dict[str, Tally]) -> list[str]:
     return sorted(nodes, key=lambda name: (-nodes[name].count, name))
 
 
-def _type(tally: Tally) -> str:
-    types: Counter[str] = Counter()
-    for label, count in tally.labels.items():
-        types[label.partition("_")[0]] += count
-    return most_frequent(types)
-
-
 def _node_attributes(name: str, tally: Tally) -> dict[str, Any]:
     return {
         "name": name,
-        "type": _type(tally),
+        "type": tally.type,
         "count": tally.count,
         "reports": tally.report_count,
         "present": tally.labels["disorder_present"] + tally.labels["device_present"],

@@ -33,6 +33,13 @@ class Tally:
     def report_count(self) -> int:
         return len(set(self.reports))
 
+    @property
+    def type(self) -> str:
+        types: Counter[str] = Counter()
+        for label, count in self.labels.items():
+            types[label.partition("_")[0]] += count
+        return most_frequent(types)
+
     def absorb(self, other: "Tally") -> None:
         self.labels.update(other.labels)
         self.reports += other.reports

@@ -28,8 +28,21 @@ def write_csvs(graph: Graph, stem: Path) -> None:
         {"source": _flat(source), "target": _flat(target), **_edge_fields(graph, source, target)}
         for source, target in graph.edges
     )
+    is_linked = any("cui" in node for node in graph.nodes.values())
     write_csv(
-        nodes, ["id", "label", "type", "count", "present", "denied", "aliases", "sizes_mm"], Path(f"{stem}.nodes.csv")
+        nodes,
+        [
+            "id",
+            "label",
+            "type",
+            "count",
+            "present",
+            "denied",
+            "aliases",
+            "sizes_mm",
+            *(["cui", "tui", "definition"] if is_linked else []),
+        ],
+        Path(f"{stem}.nodes.csv"),
     )
     write_csv(edges, ["source", "target", "relation", "weight"], Path(f"{stem}.edges.csv"))
 
@@ -40,6 +53,8 @@ def _node_fields(graph: Graph, name: str) -> dict[str, Any]:
         "label": _flat(name),
         **{field: node[field] for field in ("type", "count", "present", "denied") if field in node},
         "aliases": _flat("|".join(node.get("aliases", ()))),
+        **({"cui": _flat(node["cui"]), "tui": _flat("|".join(node.get("tui", ())))} if "cui" in node else {}),
+        **({"definition": _flat(node["definition"])} if node.get("definition") else {}),
         "sizes_mm": "|".join(" x ".join(f"{mm:g}" for mm in size["mm"]) for size in node.get("sizes", ())),
     }
 

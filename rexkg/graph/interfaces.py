@@ -1,7 +1,7 @@
 """What a graph is, and what building one needs."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 import networkx as nx
 import numpy as np
@@ -33,8 +33,11 @@ def asserted_in(graph: Graph, node: str) -> bool:
 class Linker(Protocol):
     signature: str
 
-    def __call__(self, term: str, /) -> str | None:
+    def __call__(self, term: str, node_type: str, /) -> str | None:
         """The lower-case name of the term's concept, if it has one."""
+
+    def describe(self, term: str, node_type: str, /) -> dict[str, Any]:
+        """What a node of that concept says about it."""
 
 
 class Embed(Protocol):

@@ -2,6 +2,7 @@
 
 import hashlib
 from pathlib import Path
+from typing import Any
 
 from rexkg.errors import InputError
 from rexkg.files import ASSETS, read_text
@@ -29,5 +30,8 @@ class LexiconLinker:
                     raise InputError(f"{path}, line {number}: '{term}' already belongs to '{other}'. Keep one of them.")
         self.signature = "lexicon-" + hashlib.sha256(repr(sorted(self.concepts.items())).encode()).hexdigest()[:8]
 
-    def __call__(self, term: str) -> str | None:
+    def __call__(self, term: str, node_type: str = "") -> str | None:
         return self.concepts.get(spelling(term))
+
+    def describe(self, term: str, node_type: str) -> dict[str, Any]:
+        return {}

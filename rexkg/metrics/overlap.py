@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from importlib.util import find_spec
 
 import numpy as np
 from rapidfuzz.distance import Indel
 from sacrebleu import BLEU
 
-from rexkg.errors import InputError
+from rexkg.errors import InputError, require_extra
 from rexkg.metrics.arrays import Floats
 
 ROUGE_WORD = re.compile(r"[a-z0-9]+")
@@ -31,8 +30,7 @@ class BertScore:
     """bert-score's F1 from one layer of a model, by default the layer that its authors chose. It is not rescaled."""
 
     def __init__(self, model: str, layer: int | None = None) -> None:
-        if not find_spec("bert_score"):
-            raise InputError("BERTScore needs an extra. In the checkout, run: pip install '.[bertscore]'")
+        require_extra("BERTScore", "bertscore", "bert_score")
         from bert_score import BERTScorer
 
         try:

@@ -1,12 +1,13 @@
 """What single reports show and a corpus's graph cannot: whom a report is about, repetition, and prior studies."""
 
 import re
+from collections.abc import Mapping
 from functools import cache
 
 import numpy as np
 
 from rexkg.graph.building import concept_key
-from rexkg.graph.counting import is_term
+from rexkg.graph.counting import Tally, is_term
 from rexkg.graph.interfaces import Linker
 from rexkg.metrics.arrays import Floats
 from rexkg.schema import Corpus, Report, Sentence
@@ -33,8 +34,8 @@ class GraphF1:
     Terms are linked, but pass no threshold: a finding that occurs once in the corpus counts.
     """
 
-    def __init__(self, link: Linker) -> None:
-        self.concept = cache(lambda term: concept_key(term, link))
+    def __init__(self, link: Linker, terms: Mapping[str, Tally]) -> None:
+        self.concept = cache(lambda term: concept_key(term, terms[term].type, link))
         self.sentence_facts = cache(self._sentence_facts)
 
     def __call__(self, references: list[Report], candidates: list[Report]) -> Floats:

@@ -4,11 +4,10 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal
 
-from rexkg.errors import InputError
+from rexkg.errors import InputError, require_extra
 from rexkg.tracking.local import Tracker
 
 PRIVATE: dict[str, Any] = {
@@ -26,8 +25,7 @@ PRIVATE: dict[str, Any] = {
 
 
 def prepare_wandb() -> None:
-    if not (find_spec("wandb") and find_spec("wandb_workspaces")):
-        raise InputError("Weights & Biases needs an extra. In the checkout, run: pip install '.[wandb]'")
+    require_extra("Weights & Biases", "wandb", "wandb", "wandb_workspaces")
     os.environ.setdefault("WANDB_ERROR_REPORTING", "false")  # read when wandb is imported
 
 

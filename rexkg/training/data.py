@@ -80,7 +80,8 @@ def _loader(batches: list[list[Sentence]]) -> DataLoader[list[Sentence]]:
 
 
 def _text(sentence: Sentence) -> str:
-    return " ".join(sentence.tokens).lower()
+    """A full stop or a list's dash makes no other sentence."""
+    return " ".join(sentence.tokens).lower().strip(" .-")
 
 
 def _held_out(sentences: list[Sentence]) -> list[Sentence]:

@@ -1,17 +1,22 @@
-"""Files of labelled sentences: our notation, PURE's JSON Lines, and the ReXKG authors' annotations."""
+"""Labelled sentences: our notation, PURE's JSON Lines, saved extractions, and the ReXKG authors' annotations."""
 
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from rexkg.errors import InputError
+from rexkg.extraction.locating import relation_between, with_entities, with_relations
 from rexkg.files import ASSETS, read_json_values, read_text, suffix
-from rexkg.graph.terms import can_be_node
-from rexkg.reports.pure_format import LABELLED, from_document
-from rexkg.schema import ENTITY_LABELS, RELATION_LABELS, EntitiesOnly, Entity, Relation, Sentence, Tokens, tokenize
+from rexkg.reports.pure_format import LABELLED, PREDICTED, from_document
+from rexkg.schema import ENTITY_LABELS, RELATION_LABELS, EntitiesOnly, Sentence, Tokens, tokenize
 from rexkg.training.notation import parse_notation
 
-BUNDLED = "bundled"
+BUNDLED = {
+    "bundled": ["chest_xray", "ct_mri_us"],
+    "bundled_chest_xray": ["chest_xray"],
+    "bundled_ct_mri_us": ["ct_mri_us"],
+    "bundled_dev": ["dev"],
+}
 AUTHORS_LABELS = {label: label for label in ENTITY_LABELS} | {
     "devices_present": "device_present",
     "devices": "device_present",
@@ -23,9 +28,10 @@ AUTHORS_LABELS = {label: label for label in ENTITY_LABELS} | {
 
 
 def read_labelled(source: str | Path) -> list[Sentence]:
-    """The sentences of a file, or of the `bundled` corpus."""
-    if source == BUNDLED:
-        return [sentence for path in sorted((ASSETS / "corpus").glob("*.txt")) for sentence in read_labelled(path)]
+    """The sentences of a file, or of a part of the package's corpus."""
+    if folders := BUNDLED.get(str(source)):
+        files = (file for folder in folders for file in sorted((ASSETS / "corpus" / folder).glob("*.txt")))
+        return [sentence for file in files for sentence in read_labelled(file)]
     path = Path(source).expanduser()
     sentences = list(parse_notation(read_text(path), str(path)) if suffix(path) == ".txt" else _from_json(path))
     if not any(sentence.entities for sentence in sentences):
@@ -34,11 +40,15 @@ def read_labelled(source: str | Path) -> list[Sentence]:
 
 
 def _from_json(path: Path) -> Iterator[Sentence]:
+    extracted: dict[Sentence, None] = {}  # a corpus repeats its stock sentences, which teach nothing new
     for place, value in read_json_values(path):
         if isinstance(value, dict) and any(isinstance(row, dict) and "res" in row for row in value.values()):
             yield from dict.fromkeys(_from_annotations(value, path))  # rows repeat for each image of a study
+        elif isinstance(value, dict) and PREDICTED[0] in value and LABELLED[0] not in value:
+            extracted |= dict.fromkeys(from_document(value, place, PREDICTED).sentences)
         else:
             yield from from_document(value, place, LABELLED).sentences
+    yield from extracted
 
 
 def _from_annotations(rows: dict[str, Any], path: Path) -> Iterator[Sentence]:
@@ -57,32 +67,17 @@ def _from_annotations(rows: dict[str, Any], path: Path) -> Iterator[Sentence]:
 
 
 def _with_entities(tokens: Tokens, terms: dict[str, str]) -> Sentence:
-    """The file names terms, not places, so every occurrence is marked. Longer terms win."""
-    entities, taken = [], set[int]()
-    for term, spelt in sorted(terms.items(), key=lambda item: -len(tokenize(item[0]))):
-        if not (label := AUTHORS_LABELS.get(spelt.lower())):
-            raise InputError(f"{spelt!r:.40} is no label. Use one of {', '.join(ENTITY_LABELS)}")
-        words = tokenize(term)
-        for start in range(len(tokens)) if can_be_node(" ".join(words)) else ():
-            span = range(start, start + len(words))
-            if tokens[span.start : span.stop] == words and taken.isdisjoint(span):
-                entities.append(Entity(start, span[-1], label))
-                taken.update(span)
-    return Sentence(tokens, tuple(sorted(entities)))
+    if unknown := [label for label in terms.values() if label.lower() not in AUTHORS_LABELS]:
+        raise InputError(f"{unknown[0]!r:.40} is no label. Use one of {', '.join(ENTITY_LABELS)}")
+    return with_entities(tokens, [(term, AUTHORS_LABELS[label.lower()]) for term, label in terms.items()])
 
 
 def _with_relations(sentence: Sentence, triplets: list[dict[str, str]]) -> Sentence:
-    """Where a term occurs twice, its relation joins the nearest occurrences."""
     relations = []
     for triplet in triplets:
         if (label := triplet["relation"]) not in RELATION_LABELS:
             raise InputError(f"{label!r:.40} is no relation. Use one of {', '.join(RELATION_LABELS)}")
         ends = {key: value for key, value in triplet.items() if key != "relation"}
         source, target = next(iter(ends.items())) if len(ends) == 1 else (ends[key] for key in sorted(ends))
-        sources, targets = (
-            [entity for entity in sentence.entities if sentence.term(entity) == " ".join(tokenize(term))]
-            for term in (source, target)
-        )
-        if pairs := [(a, b) for a in sources for b in targets if a != b]:
-            relations.append(Relation(*min(pairs, key=lambda pair: abs(pair[0].start - pair[1].start)), label))
-    return sentence._replace(relations=tuple(dict.fromkeys(relations)))
+        relations.append(relation_between(sentence, source, target, label))
+    return with_relations(sentence, relations)

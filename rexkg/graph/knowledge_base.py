@@ -1,0 +1,88 @@
+"""A knowledge base in scispaCy's JSON Lines. The file stays on disk: memory holds 16 bytes for each alias."""
+
+import hashlib
+import json
+from array import array
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from rexkg.errors import InputError
+from rexkg.graph.terms import spelling
+from rexkg.schema import tokenize
+
+
+class Concept(NamedTuple):
+    concept_id: str
+    canonical_name: str
+    aliases: list[str]
+    types: list[str]
+    definition: str | None
+
+
+class KnowledgeBase:
+    def __init__(self, path: Path) -> None:
+        self.path, self.digest = path, hashlib.sha256()
+        hashes, offsets = array("q"), array("q")
+        for offset, line, concept in self._lines():
+            self.digest.update(line.strip().removeprefix(b"\xef\xbb\xbf"))
+            own = set(map(_rough_hash, (concept.canonical_name, *concept.aliases)))
+            hashes.extend(own)
+            offsets.extend([offset] * len(own))
+        if not hashes:
+            raise InputError(f"{path} holds no concept. Check linker.kb.")
+        order = np.argsort(hashes)
+        self.hashes, self.offsets = np.asarray(hashes)[order], np.asarray(offsets)[order]
+
+    def __iter__(self) -> Iterator[Concept]:
+        return (concept for *_, concept in self._lines())
+
+    def named(self, term: str) -> list[Concept]:
+        """The concepts that have the term as their name or an alias, whatever its case and hyphens."""
+        first, last = (np.searchsorted(self.hashes, _rough_hash(term), side) for side in ("left", "right"))
+        if first == last:
+            return []
+        with self.path.open("rb") as file:
+            found = [_concept(file.readline()) for offset in self.offsets[first:last] if file.seek(offset) >= 0]
+        return [own for own in found if as_key(term) in map(as_key, (own.canonical_name, *own.aliases))]
+
+    def _lines(self) -> Iterator[tuple[int, bytes, Concept]]:
+        number, offset = 0, 0
+        try:
+            with self.path.open("rb") as file:
+                for number, line in enumerate(file, 1):  # noqa: B007
+                    if line.strip():
+                        yield offset, line, _concept(line)
+                    offset += len(line)
+        except OSError as error:
+            raise InputError(f"{self.path} cannot be read: {error.strerror}. Check linker.kb.") from None
+        except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
+            raise InputError(
+                f"{self.path}, line {number} is no concept. Each line is one JSON object, unpacked and in UTF-8, with "
+                "the texts concept_id and canonical_name, and optionally a definition and the lists aliases and types."
+            ) from None
+
+
+def as_term(name: str) -> str:
+    return " ".join(tokenize(name))
+
+
+def as_key(name: str) -> str:
+    return spelling(as_term(name))
+
+
+def _rough_hash(name: str) -> int:
+    """The same for names with the same key, and far quicker to work out for millions of them."""
+    return hash(name.lower().replace("-", "").replace(" ", ""))
+
+
+def _concept(line: bytes) -> Concept:
+    fields = json.loads(line)
+    aliases, types = (list(map(str.strip, list.copy(fields.get(name) or []))) for name in ("aliases", "types"))
+    if not (name := fields["canonical_name"].strip()):
+        raise ValueError
+    return Concept(
+        str(fields["concept_id"]), name, aliases, types, fields.get("definition") and str(fields["definition"])
+    )
