@@ -16,7 +16,7 @@ import numpy as np
 import rexkg
 from rexkg.analysis.checks import of_graphs
 from rexkg.analysis.comparison import Comparison, Scoring
-from rexkg.analysis.uncertainty import RESAMPLED, Resampling, intervals, paired_tests
+from rexkg.analysis.uncertainty import WITH_INTERVALS, Resampling, intervals, paired_tests
 from rexkg.schema import Corpus, Report
 
 STOCK = 5  # a sentence that occurs this often is a stock phrase
@@ -39,20 +39,20 @@ def trial(pipeline: rexkg.Pipeline, corpus: Corpus, reference: list[Report], can
     scoring = Scoring(pipeline.linker, pipeline.embedder, pipeline.k, pipeline.top, pipeline.seed)
     comparisons = {name: Comparison(first, side, scoring) for name, side in zip(named, others, strict=True)}
     scores = {
-        name: pipeline.compare(first.graph, own.candidate.graph) | of_graphs(own) | {"graph_f1": own.f1_of_pairs.mean()}
-        for name, own in comparisons.items()
+        name: pipeline.compare(first.graph, own.candidate.graph) | of_graphs(own) for name, own in comparisons.items()
     }
     errors = Resampling(first, comparisons, scoring).errors(scores, rexkg.AnalysisSettings().draws)
-    bounds = intervals(scores["0"], errors["0"])
-    p = {test["score"]: test["p"] for test in paired_tests(scores, errors)}
-    return [(scores["0"][key], *bounds.get(key, (np.nan, np.nan)), p.get(key, np.nan)) for key in RESAMPLED]
+    f1 = {name: own.f1_of_pairs for name, own in comparisons.items()}
+    bounds, scores["0"]["graph_f1"] = intervals(scores["0"], errors["0"], f1["0"]), np.mean(list(f1["0"].values()))
+    p = {test["score"]: test["p"] for test in paired_tests(scores, errors, f1)}
+    return [(scores["0"][key], *bounds.get(key, (np.nan, np.nan)), p.get(key, np.nan)) for key in WITH_INTERVALS]
 
 
 def report(kind: str, rounds: np.ndarray) -> None:
     """`rounds` is [rounds, 2, scores, 4]."""
     score, low, high, p = np.moveaxis(rounds, -1, 0)
     spread = np.sqrt(np.nanmean(np.diff(score, axis=1) ** 2 / 2, axis=(0, 1)))
-    for at, key in enumerate(RESAMPLED):
+    for at, key in enumerate(WITH_INTERVALS):
         width = np.nanmedian((high - low)[..., at]) / (2 * 1.96 * spread[at]) if spread[at] else np.nan
         holds, rejects = np.mean(((low <= score) & (score <= high))[..., at]), np.mean(p[..., at] < 0.05)
         figures = f"mean {score[..., at].mean():.3f}, spread {spread[at]:.4f}, width / spread {width:.2f}"
@@ -78,4 +78,4 @@ if __name__ == "__main__":
                 trials.append(
                     trial(pipeline, corpus, reference, [candidate(kind, reference, unused, uses) for _ in "ab"])
                 )
-        report(kind, np.array(trials, dtype=float).reshape(arguments.rounds, 2, len(RESAMPLED), -1))
+        report(kind, np.array(trials, dtype=float).reshape(arguments.rounds, 2, len(WITH_INTERVALS), -1))

@@ -65,6 +65,7 @@ class Report:
     sentences: tuple[Sentence, ...]
     text: str = ""  # as the file has it; empty if the file holds tokens
     starts: tuple[int, ...] = ()  # where each sentence begins in the cleaned text
+    failed_sentences: int = 0  # left out, since the extractor could not label them
 
     @property
     def words(self) -> str:

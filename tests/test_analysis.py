@@ -146,13 +146,14 @@ def spoilt(extractor):
         ("flipped", "present_coverage", 0.85),
         ("flipped", "graph_f1", 0.8),
         ("mirrored", "graph_f1", 0.97),
+        ("mirrored", "laterality", 0.4),
     ],
 )
 def test_each_way_of_gaming_shows_in_a_headline_figure(spoilt, name, figure, most):
     assert figure in HEADLINE_COLUMNS
     assert spoilt["candidates"][name][figure] < most < spoilt["candidates"]["same"][figure]
     tests = [t for t in spoilt["tests"] if (t["first"], t["second"], t["score"]) == ("same", name, figure)]
-    assert [test["p"] < 0.01 for test in tests] == [True] * (figure != "distinct_share")
+    assert [test["p"] < 0.01 for test in tests] == [True] * (figure not in ("distinct_share", "laterality"))
 
 
 def test_shuffled_reports_keep_the_papers_scores_and_fall_to_chance(spoilt):
@@ -177,6 +178,8 @@ def test_exchanging_the_files_exchanges_forward_and_reverse(commands, two_files)
         *[("No prior studies are available for comparison.", False), ("Changes of prior sternotomy.", False)],
         *[("The left lung is lucent compared to the right.", False), ("Degenerative changes.", False)],
         *[("Comparison with prior studies is recommended.", False), ("No acute change.", False)],
+        *[("The tube has been removed.", True), ("Stable nodule, recommend follow-up.", True)],
+        *[("Similar to prior in extent.", True), ("Periosteal new bone.", False), ("Rotator interval edema.", False)],
     ],
 )
 def test_references_to_a_prior_study(sentence, refers):
@@ -239,6 +242,12 @@ def test_a_scores_file_is_joined_by_row_or_id_even_if_the_ids_look_like_rows(com
         each = {int(own["study_id"]): float(own["radgraph_f1"]) for own in csv.DictReader(file)}
     assert each == {id: ids.index(id) for id in each}
     assert (row["radgraph_f1"], row["radcliq_v1"]) == (pytest.approx(sum(each.values()) / 30), 2)
+
+
+def test_a_scores_file_is_averaged_over_the_paired_reports(commands, two_files):
+    write_csv("reference.csv", sample_rows(count=21))
+    write_report_scores(range(60), [text for _, text in sample_rows("fluent")])
+    assert commands.analyse(*two_files, "report_scores=cxr.csv")["candidates"]["model"]["radgraph_f1"] == 10
 
 
 def test_another_models_scores_file_is_refused(commands, two_files):

@@ -3,6 +3,7 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from conftest import write_csv
@@ -119,15 +120,10 @@ def test_a_failed_sentence_stops_the_run_and_alone_is_asked_again(server, tmp_pa
     server.faults["canary", step] = [fault]
     sentences = [("canary", "left", "lung"), ("small", "effusion")]
     with pytest.raises(rexkg.InputError, match=f"1 of 2 sentences got no labels \\(1 {kind}") as raised:
-        rexkg.LLMExtractor(server.url, "tiny", cache_dir=tmp_path, retries=0, request={"temperature": 0}).label(
-            sentences
-        )
+        rexkg.LLMExtractor(server.url, "tiny", cache_dir=tmp_path, retries=0).label(sentences)
     assert "canary" not in str(raised.value)
     server.requests.clear()
-    assert (
-        len(rexkg.LLMExtractor(server.url, "tiny", cache_dir=tmp_path, request={"temperature": 0}).label(sentences))
-        == 2
-    )
+    assert len(rexkg.LLMExtractor(server.url, "tiny", cache_dir=tmp_path).label(sentences)) == 2
     assert server.asked() == server.asked("canary") == ["entities", "relations"][step == "relations" :]
 
 
@@ -135,6 +131,7 @@ def test_on_request_a_failed_sentence_is_left_out_and_never_saved_as_empty(comma
     server.faults["canary", "entities"] = [{"finish": "length"}]
     first, second = commands.infer(*options, "extractor.skip_failed=true")
     assert (first["sentences"], len(second["sentences"])) == ([["small", "effusion", "."]], 2)
+    assert first["failed_sentences"] == 1
     assert "left out: 1 cut off" in capsys.readouterr().err
     assert json.loads(Path("out/run.json").read_text())["rows"]["input"]["failed_sentences"] == 1
 
@@ -170,6 +167,52 @@ def test_located_terms_never_overlap_and_read_as_listed(tokens, terms):
 def test_each_occurrence_gets_its_own_label():
     terms = [("mass", "disorder_notpresent"), ("mass", "disorder_present")]
     assert [entity.label for entity in with_entities(("mass", "but", "mass"), terms).entities] == [t[1] for t in terms]
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        (["disorder_absent", "disorder_present"], [(3, 3, "disorder_present")]),
+        (["anatomy"], [(1, 1, "anatomy"), (3, 3, "anatomy")]),
+        (["disorder_present"], None),
+        (["disorder_notpresent", "disorder_notpresent", "disorder_present"], None),
+    ],
+)
+def test_negation_is_never_guessed(server, labels, expected):
+    server.faults["mass", "entities"] = [{"items": [{"term": "mass", "label": label} for label in labels]}]
+    extractor = rexkg.LLMExtractor(server.url, "tiny", skip_failed=True)
+    found = extractor.label([tokens := ("no", "mass", "but", "mass"), ("lung",)]).get(tokens)
+    assert (found and list(found.entities)) == expected
+
+
+def test_terms_are_found_in_tokens_from_elsewhere():
+    assert with_entities(("A", "1.5cm", "s/p"), [("1.5 cm", "size"), ("S/P", "concept")]).entities == (
+        (1, 1, "size"),
+        (2, 2, "concept"),
+    )
+
+
+def test_an_outage_stops_even_a_run_that_skips_failures(server):
+    extractor = rexkg.LLMExtractor(server.url, "tiny", skip_failed=True, retries=0)
+    extractor.label([("lung",)])
+    server.faults["x", "entities"] = [{"status": 503}] * 100
+    with pytest.raises(rexkg.InputError, match="in a row"):
+        extractor.label(("x", str(number)) for number in range(100))
+
+
+def test_an_interrupted_run_sends_nothing_more_and_keeps_what_it_has(server, tmp_path):
+    def interrupted(steps, count, description):
+        yield next(steps)
+        raise KeyboardInterrupt
+
+    sentences = [(str(number),) for number in range(30)]
+    extractor = rexkg.LLMExtractor(server.url, "tiny", concurrency=1, cache_dir=tmp_path, requests_per_minute=1)
+    extractor.progress = SimpleNamespace(steps=interrupted, say=print)
+    with pytest.raises(KeyboardInterrupt):
+        extractor.label(sentences)
+    assert len(server.requests) == 1
+    rexkg.LLMExtractor(server.url, "tiny", cache_dir=tmp_path, request={"temperature": 0.0}).label(sentences)
+    assert len(server.requests) == 30
 
 
 def test_requests_run_side_by_side(server):
@@ -223,4 +266,6 @@ def test_there_is_no_default_server_and_nothing_is_sent_over_budget(commands, se
     assert "may hold no key" in commands.error("infer", *options, f"extractor.base_url='{server.url}?key=1'")
     assert KEY not in commands.error("infer", *options, f"extractor.api_key_env={KEY}")
     assert "Nothing was sent" in commands.error("infer", *options, "extractor.budget=0")
+    assert "takes no key" in commands.error("infer", *options, f"+extractor.request.api_key={KEY}")
+    assert "could not be kept" in commands.error("infer", *options, "cache_dir=in.csv/cache")
     assert server.requests == []

@@ -85,6 +85,7 @@ PRIVATE = [
     "effusion/D of study case7a/C and acc889911/C | case7a m effusion; acc889911 m effusion",
     "effusion/D as for marlowe/C | marlowe m effusion",
     "keofeed/V tube/V is in the stomach/A | keofeed m tube; tube l stomach",
+    "tube/V placed by mwangi/C as in ab12cd/P | mwangi m tube",
     "quuxoid/C effusion/D is seen | quuxoid m effusion",
 ]
 
@@ -92,7 +93,9 @@ PRIVATE = [
 @pytest.mark.parametrize("examples", [False, True])
 def test_no_name_or_id_reaches_the_page_or_a_figure_and_sentences_only_on_request(extractor, tmp_path, examples):
     reports = labelled(*PRIVATE * 2)
-    reports[0] = type(reports[0])("case7a", reports[0].sentences, "Effusion as for Anne Marlowe.")
+    reports[0] = type(reports[0])(
+        "case7a", reports[0].sentences, "Effusion as for A. MARLOWE. A keofeed tube by mwangi. The quuxoid effusion."
+    )
     reference = Corpus(reports, str(tmp_path / "anne" / "reports.csv"), extractor="test", precision="fp32")
     model = Corpus(labelled(*["clear/C lungs/A | clear m lungs"] * 2), extractor="test", precision="fp32")
     pipeline = rexkg.Pipeline(extractor, embedder=Cosines({("lung", "okonkwo"): 0.5}))
@@ -106,8 +109,10 @@ def test_no_name_or_id_reaches_the_page_or_a_figure_and_sentences_only_on_reques
             "wrona",
             "acc889911",
             "marlowe",
+            "mwangi",
+            "ab12cd",
             "anne",
-            *["baker", "case7a"] * (folder == "reports"),
+            *["case7a", "baker"][: 1 + (folder == "reports")],
         ]
         assert [name for name in names if name in text] == []
         assert "stomach" in text

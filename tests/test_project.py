@@ -2,6 +2,7 @@ import re
 import subprocess
 import sys
 import tomllib
+from pathlib import Path
 
 import pytest
 from conftest import ROOT
@@ -18,8 +19,11 @@ PAGES = [ROOT / "README.md", ASSETS / "extractor" / "README.md", *sorted((ROOT /
 def test_the_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "agg")
+    Path("reports.csv").write_text(
+        "patient_id,study_id,report\n" + "".join(f"{n // 2},{n},Clear.\n" for n in range(40))
+    )
     exec("\n".join(re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)), names := {})
-    assert "metric" in names
+    assert "metric" in names or len(Path("dev.csv").read_text().splitlines()) == 5
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -2,6 +2,7 @@
 
 import json
 import random
+from copy import deepcopy
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -35,6 +36,11 @@ def write_kb(path, concepts=CONCEPTS):
     return path
 
 
+def names(*arguments):
+    linker = rexkg.UmlsLinker(*arguments)
+    return lambda term, node_type: (link := linker.link(term, node_type)) and link.name
+
+
 @pytest.fixture
 def kb(tmp_path):
     return write_kb(tmp_path / "kb.jsonl")
@@ -42,7 +48,7 @@ def kb(tmp_path):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_semantic_types_choose_the_sense_whatever_the_order(tmp_path, seed):
-    link = rexkg.UmlsLinker(write_kb(tmp_path / "kb.jsonl", random.Random(seed).sample(CONCEPTS, len(CONCEPTS))))
+    link = names(write_kb(tmp_path / "kb.jsonl", random.Random(seed).sample(CONCEPTS, len(CONCEPTS))))
     assert (link("pulmonary", "anatomy"), link("tip", "anatomy")) == ("lung", None)
     assert (link("line", "device"), link("line", "concept")) == ("intravascular line", "linear")
     assert (link("opacity", "disorder"), link("illdefined", "concept")) == ("opacity a", "ill-defined")
@@ -60,6 +66,23 @@ def test_terms_merge_by_cui_and_nodes_carry_the_concept(kb):
     assert list(graph.edges) == [("effusion", "lung")]
 
 
+def test_concepts_of_one_name_stay_apart_and_the_written_term_decides_on_compounds(tmp_path):
+    concepts = [
+        ("C1", "Ventricle", ["cordis"], ["T023"], None),
+        ("C2", "Ventricle", ["cerebri"], ["T030"], None),
+        ("C3", "Shunt", ["shunts"], ["T074"], None),
+        ("C4", "Enlarged heart", ["cardiomegaly"], ["T033"], None),
+        ("C5", "Big heart disease", ["big heart"], ["T047"], None),
+    ]
+    text = "cordis/A cordis/A cerebri/A shunt/D shunts/V cardiomegaly/D cardiomegaly/D [enlarged heart]/D"
+    counts = count_mentions(labelled(text, "enlarged/C heart/A big/C [big heart]/D"))
+    linker = deepcopy(rexkg.UmlsLinker(write_kb(tmp_path / "kb.jsonl", concepts)))
+    graph, _ = build_graph(counts, linker, Cosines(), Thresholds(1, 1))
+    linked = {name: cui for name, cui in graph.nodes(data="cui") if cui}
+    assert linked == {"ventricle": "C1", "cerebri": "C2", "shunts": "C3", "enlarged heart": "C4"}
+    assert graph.nodes["big"]["count"] == 2
+
+
 def test_the_papers_settings_run_on_a_local_file(commands, kb):
     write_csv("in.csv", [(number, "Small effusions in the lungs.") for number in range(5)])
     options = "experiment=paper", f"linker.kb={kb}"
@@ -72,7 +95,7 @@ def test_the_papers_settings_run_on_a_local_file(commands, kb):
 
 def test_a_file_from_windows_is_the_same_and_another_is_not(kb, tmp_path):
     (windows := tmp_path / "windows.jsonl").write_bytes(b"\xef\xbb\xbf" + kb.read_bytes().replace(b"\n", b"\r\n\r\n"))
-    assert rexkg.UmlsLinker(windows)("lungs", "anatomy") == "lung"
+    assert names(windows)("lungs", "anatomy") == "lung"
     assert rexkg.UmlsLinker(windows).signature == rexkg.UmlsLinker(kb).signature
     assert rexkg.UmlsLinker(write_kb(windows, CONCEPTS[1:])).signature != rexkg.UmlsLinker(kb).signature
 
@@ -123,10 +146,12 @@ def save_index(kb, folder):
 @needs_scispacy
 @pytest.mark.parametrize("indexed", [False, True])
 def test_near_spellings_link_offline_but_never_to_an_opposite_or_the_wrong_kind(kb, tmp_path, offline, indexed):
-    link = rexkg.UmlsLinker(kb, 0.6, save_index(kb, tmp_path / "index") if indexed else None)
+    link = names(kb, 0.5, save_index(kb, tmp_path / "index") if indexed else None)
     assert (link("pneumothoraces", "disorder"), link("opacitys", "disorder")) == ("pneumothorax", "opacity a")
-    assert "Hyperdense" in link.near("hypodense")
-    assert [link("hypodense", "concept"), link("tips", "anatomy"), link("zzz", "concept")] == [None] * 3
+    assert "Hyperdense" in rexkg.UmlsLinker(kb, 0.3).near("hypodense")
+    assert names(kb, 0.3)("hypodense", "concept") is None
+    assert names(kb, 0.85)("hydropneumothorax", "disorder") is None
+    assert [link("tips", "anatomy"), link("zzz", "concept")] == [None] * 2
 
 
 @needs_scispacy
@@ -145,7 +170,7 @@ def test_umls_in_scispacys_cache_is_used_without_a_request(tmp_path, offline):
 
     write_kb(cached := tmp_path / url_to_filename(DEFAULT_UMLS_PATH, "etag"))
     Path(f"{cached}.json").write_text("{}")
-    assert rexkg.UmlsLinker()("lungs", "anatomy") == "lung"
+    assert names()("lungs", "anatomy") == "lung"
 
 
 @needs_scispacy

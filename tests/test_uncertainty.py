@@ -73,6 +73,16 @@ def test_the_baseline_is_taken_at_a_size_that_every_candidate_has(plain):
     assert plain.evaluate(draw_corpus(draw, 200), {"a": draw_corpus(draw, 30)})["baseline"]["reports"] == 30
 
 
+def test_a_candidate_with_some_of_the_studies_gains_nothing_by_it(plain):
+    reference, model = (draw_corpus(random.Random(seed), 300) for seed in (0, 1))
+    candidates = {"copy": replace(reference, reports=reference.reports[:150]), "model": model}
+    scores = plain.analyse(
+        reference, candidates | {"part": replace(model, reports=model.reports[:150])}, SETTINGS
+    ).scores
+    assert scores["candidates"]["copy"]["at_baseline_size"]["nsc"] < scores["baseline"]["radiologists"]["nsc"] + 0.1
+    assert [test for test in scores["tests"] if test["score"] == "graph_f1"][-1]["p"] == 1
+
+
 def test_order_and_other_candidates_move_no_interval(plain):
     draw = random.Random(0)
     reference, first, second = (draw_corpus(draw, 100) for _ in range(3))

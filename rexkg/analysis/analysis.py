@@ -1,5 +1,6 @@
 """The outcome of an evaluation, and its files."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,11 +14,12 @@ from matplotlib.figure import Figure
 from rexkg.analysis.examples import find_examples
 from rexkg.analysis.explorer import explorer_data
 from rexkg.analysis.figures import draw_figures, save_figure
+from rexkg.analysis.gaps import LARGEST
 from rexkg.analysis.page import render_page
 from rexkg.analysis.screening import Screen
-from rexkg.analysis.settings import check_figure_formats
+from rexkg.analysis.settings import FILES, check_figure_formats
 from rexkg.analysis.usage import Vocabulary
-from rexkg.files import write_csv, write_json
+from rexkg.files import staged, write_csv, write_json
 from rexkg.schema import Corpus
 from rexkg.sides import Content, Side
 
@@ -46,12 +48,17 @@ class Analysis:
         quotes = find_examples(self._screened_tables["largest_gaps"], reference, self._screen) if examples else {}
         graphs = {name: side.graph for name, side in self.sides.items()}
         explorer = explorer_data(graphs, self._screened_tables["descriptor_grid"], self.vocabulary, self._screen)
-        return render_page(self.scores, self._screened_tables, self._drawings, explorer, quotes)
+        largest = self.tables["largest_gaps"].groupby("candidate").head(LARGEST)
+        withheld = Counter(largest.drop(self._screened_tables["largest_gaps"].index, errors="ignore").candidate)
+        return render_page(self.scores, self._screened_tables, self._drawings, explorer, quotes, withheld)
 
     def save(self, folder: str | PathLike[str], figures: Sequence[str] = ("svg",), examples: bool = False) -> None:
         """Write scores.json, report.html, tables/ and figures/."""
         check_figure_formats(figures)
-        folder = Path(folder).expanduser()
+        with staged(Path(folder).expanduser(), FILES) as scratch:
+            self._write(scratch, figures, examples)
+
+    def _write(self, folder: Path, figures: Sequence[str], examples: bool) -> None:
         write_json(self.scores, folder / "scores.json")
         (folder / "report.html").write_text(self.page(examples), encoding="utf-8", errors="replace")
         for name in ("tables", "figures"):

@@ -1,6 +1,6 @@
 """Runs every analysis over the sides of one evaluation."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ import pandas as pd
 
 from rexkg.analysis import checks, details, gaps, uncertainty
 from rexkg.analysis.analysis import Analysis
+from rexkg.analysis.columns import unused
 from rexkg.analysis.comparison import Comparison, Scoring
 from rexkg.analysis.settings import AnalysisSettings
 from rexkg.analysis.usage import Usage, Vocabulary
@@ -48,7 +49,7 @@ class Analyst:
         self.comparisons = {
             name: Comparison(self.reference, own, self.scoring) for name, own in self.candidates.items()
         }
-        self.label = self._unused("reference")
+        self.label = unused("reference", self.candidates)
         self.sides = {self.label: self.reference, **self.candidates}
         self.vocabulary = Vocabulary([side.graph for side in self.sides.values()], self.scoring.link)
         self.usages = {name: self.vocabulary.usage(side.graph, side.counts) for name, side in self.sides.items()}
@@ -67,19 +68,20 @@ class Analyst:
             row["not_measured"] = _not_measured(self.comparisons[name])
         tables["scores"] = pd.DataFrame([{"candidate": name, **_flat(row)} for name, row in rows.items()], dtype=object)
         tables["tests"] = pd.DataFrame(scores["tests"], columns=TEST_COLUMNS)
-        tables["baseline"] = _baseline_table(scores, self._unused("radiologists"))
+        tables["baseline"] = _baseline_table(scores, unused("radiologists", rows))
         return Analysis(scores, tables, self.sides, self.vocabulary, self.settings.training_corpus)
 
     def _gaps(self, rows: Mapping[str, Row]) -> dict[str, pd.DataFrame]:
         tables: dict[str, list[Any]] = defaultdict(list)
         for name in self.candidates:
             found = self._gaps_of(name)
-            for table in ("missing_terms", "missing_relations", "invented_terms", "invented_relations"):
-                rows[name][table] = len(found[table])
-            rows[name]["near_terms"] = sum(row.status == "near" for row in found["missing_terms"])
-            rows[name]["missing_terms"] -= rows[name]["near_terms"]
-            only_denied = sum(row.status == "only denied" for row in found["present_and_denied"])
-            rows[name]["only_denied"] = only_denied if self.comparisons[name].knows_presence else None
+            statuses = Counter(row.status for row in (*found["missing_terms"], *found["present_and_denied"]))
+            rows[name] |= {
+                "missing_terms": len(found["missing_terms"]) - statuses["near"],
+                "near_terms": statuses["near"],
+                **{table: len(found[table]) for table in ("missing_relations", "invented_terms", "invented_relations")},
+                "only_denied": statuses["only denied"] if self.comparisons[name].knows_presence else None,
+            }
             for table, own in found.items():
                 tables[table] += [(name, *row) for row in own]
         return {table: _table(tables[table], "candidate", *row._fields) for table, row in BY_CANDIDATE.items()}
@@ -89,7 +91,7 @@ class Analyst:
         missing = self.reference.graph, comparison.alignment, self.usages[name], self.vocabulary
         invented = comparison.candidate.graph, comparison.reverse_alignment, self.usages[self.label], self.vocabulary
         terms, relations = gaps.missing_terms(*missing, near), gaps.missing_relations(*missing)
-        findings = gaps.present_and_denied(comparison)
+        findings = gaps.present_and_denied(comparison, self.usages[name], self.vocabulary)
         return {
             "largest_gaps": gaps.largest_gaps(self.reference.graph, terms, relations, findings),
             "missing_terms": terms,
@@ -111,7 +113,7 @@ class Analyst:
         usages, graphs = dict(self.usages), [side.graph for side in self.sides.values()]
         with_sizes = {name: usages[name] for name, side in self.sides.items() if details.knows_sizes(side.graph)}
         if (training := self.settings.training_corpus) is not None:
-            usages[label := self._unused("training")] = self._usage(training)
+            usages[label := unused("training", self.candidates)] = self._usage(training)
             if isinstance(training, Corpus) or details.knows_sizes(training):
                 with_sizes[label] = usages[label]
         by_corpus = [(name, *row) for name, own in counts.items() for row in own]
@@ -136,7 +138,7 @@ class Analyst:
                 read_report_scores(Path(own).expanduser(), corpus) if (own := settings.report_scores.get(name)) else {}
             )
             scores["candidates"][name] |= checks.of_graphs(comparison) | checks.of_corpus(corpus)
-            scores["candidates"][name] |= checks.of_pairs(comparison, each) | checks.of_file(from_file)
+            scores["candidates"][name] |= checks.of_pairs(comparison, each) | checks.of_file(comparison, from_file)
             for at, (reference, own_report) in enumerate(zip(*comparison.paired_reports, strict=True)):
                 figures = rounded({key: float(values[at]) for key, values in each.items()})
                 rows.append({"candidate": name, "study_id": reference.id} | figures | from_file.get(own_report.id, {}))
@@ -152,19 +154,19 @@ class Analyst:
         able = {name: own for name, own in self.comparisons.items() if uncertainty.can_be_resampled(own.candidate)}
         resampling = uncertainty.Resampling(self.reference, able, self.scoring)
         errors, scores["baseline"] = resampling.errors(rows, self.settings.draws), resampling.baseline()
+        f1 = {name: own.f1_of_pairs for name, own in able.items()}
         for name, at_size in scores["baseline"].pop("candidates").items():
             own = {key: score if rows[name][key] is not None else None for key, score in at_size.items()}
-            rows[name] |= {"intervals": uncertainty.intervals(rows[name], errors[name]), "at_baseline_size": own}
-        scores["tests"] = uncertainty.paired_tests(rows, errors)
+            rows[name] |= {
+                "intervals": uncertainty.intervals(rows[name], errors[name], f1[name]),
+                "at_baseline_size": own,
+            }
+        scores["tests"] = uncertainty.paired_tests(rows, errors, f1)
 
     def _usage(self, content: Content) -> Usage:
         if isinstance(content, Corpus):
             return self.vocabulary.usage(None, count_mentions(content.reports))
         return self.vocabulary.usage(content, None)
-
-    def _unused(self, label: str) -> str:
-        """A candidate may have any name."""
-        return self._unused(f"({label})") if label in self.candidates else label
 
 
 def _not_measured(comparison: Comparison) -> dict[str, str]:
@@ -177,6 +179,8 @@ def _not_measured(comparison: Comparison) -> dict[str, str]:
             reasons["intervals, tests and baseline"] = f"they take {uncertainty.MIN_REPORTS} reports on each side"
         if not comparison.pairs:
             reasons["per-report scores"] = "no report pairs up with the reference's. Give the files the same study ids"
+    if not comparison.reference.corpus:
+        reasons["exact count of inventions"] = "a saved reference lacks its rare terms, which then count as invented"
     if not comparison.knows_presence:
         reasons["present against denied"] = "a graph from another tool does not say what was denied"
     return reasons

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+import numpy as np
+
 from rexkg.analysis.comparison import Comparison
 from rexkg.metrics.arrays import Floats
 from rexkg.metrics.overlap import BertScore, bleu, rouge_l
@@ -32,12 +34,14 @@ def of_corpus(corpus: Corpus | None) -> Scores:
 
 def per_report(comparison: Comparison, bertscore: BertScore | None) -> PerReport:
     texts = _texts(comparison)
-    scores = {"graph_f1": comparison.f1_of_pairs, "rouge_l": rouge_l(*texts)}
+    scores = {"graph_f1": np.array(list(comparison.f1_of_pairs.values())), "rouge_l": rouge_l(*texts)}
     return scores | ({"bertscore": bertscore(*texts)} if bertscore else {})
 
 
-def of_file(by_report: Mapping[str, Mapping[str, float]]) -> Scores:
-    """The means of the scores that another tool gave, and the number of reports behind them."""
+def of_file(comparison: Comparison, by_report: Mapping[str, Mapping[str, float]]) -> Scores:
+    """The means of the scores that another tool gave, over the paired reports if there are any."""
+    if comparison.pairs:
+        by_report = {own.id: by_report[own.id] for own in comparison.pairs.values() if own.id in by_report}
     keys = next(iter(by_report.values()), ())
     means = rounded({key: mean([scores[key] for scores in by_report.values()]) for key in keys})
     return means | ({"reports_in_scores_file": len(by_report)} if by_report else {})
@@ -52,7 +56,9 @@ def of_pairs(comparison: Comparison, each: PerReport) -> Scores:
         )
     means = {key: mean(own) for key, own in each.items()}
     overlap = bleu(*_texts(comparison)) if paired else dict.fromkeys(("bleu2", "bleu4"))
-    return counts | rounded({**means, "graph_f1_chance": _by_chance(comparison), **overlap})
+    sides = comparison.graph_f1.sides_agree(*comparison.paired_reports)
+    counts["sided_terms"] = len(sides) if paired else None
+    return counts | rounded({**means, "graph_f1_chance": _by_chance(comparison), "laterality": mean(sides), **overlap})
 
 
 def _by_chance(comparison: Comparison) -> float | None:

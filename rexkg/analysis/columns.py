@@ -1,5 +1,6 @@
 """The title and meaning of each figure, for the terminal, the plots and the page."""
 
+from collections.abc import Container
 from typing import NamedTuple
 
 
@@ -15,10 +16,11 @@ HEADLINE_COLUMNS = {
     "scs": Column("SCS", "How much of the most important subgraphs it has. A few stock phrases already score high."),
     "nsc_reverse": Column("Reverse NSC", "How closely radiologists' terms match the model's. Invented terms lower it."),
     "present_coverage": Column(
-        "Present", "Of the disorders and devices that radiologists assert, the share that the model ever asserts."
+        "Present", "Of the disorders and devices that radiologists assert, the share that the model asserts too."
     ),
-    "graph_f1": Column(
-        "Graph F1", "Agreement with the same study's report. The wrong patient, side or negation lowers it."
+    "graph_f1": Column("Graph F1", "Agreement with the same study's report. The wrong patient or negation lowers it."),
+    "laterality": Column(
+        "Sides", "Where both reports of a study put a term on the left or right, how often they agree."
     ),
     "distinct_share": Column("Distinct", "The share of reports that differ from one another.", None),
     "prior_share": Column("Prior study", "The share of reports whose wording takes an earlier image to write.", None),
@@ -78,3 +80,8 @@ def shown(value: object) -> str:
     if value is None or value != value:  # pandas has NaN for None
         return "-"
     return f"{value:.3f}" if isinstance(value, float) else f"{value:,}" if isinstance(value, int) else str(value)
+
+
+def unused(label: str, candidates: Container[str]) -> str:
+    """A candidate may have any name."""
+    return unused(f"({label})", candidates) if label in candidates else label

@@ -6,7 +6,6 @@ from functools import cached_property
 
 from rexkg.graph.interfaces import Embed, Linker
 from rexkg.metrics.alignment import Aligner, Alignment
-from rexkg.metrics.arrays import Floats
 from rexkg.metrics.per_report import GraphF1
 from rexkg.metrics.subgraphs import Subgraphs
 from rexkg.reports.studies import shared_keys, study_keys
@@ -76,5 +75,5 @@ class Comparison:
         return GraphF1(self.scoring.link, terms)
 
     @cached_property
-    def f1_of_pairs(self) -> Floats:
-        return self.graph_f1(*self.paired_reports)
+    def f1_of_pairs(self) -> dict[int, float]:
+        return dict(zip(self.pairs, self.graph_f1(*self.paired_reports).tolist(), strict=True))

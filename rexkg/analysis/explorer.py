@@ -42,14 +42,16 @@ def explorer_data(graphs: Mapping[str, Graph], grid: pd.DataFrame, name: Vocabul
 
 
 def _numbered(graph: Graph, numbers: Mapping[str, int]) -> dict[str, list[Any]]:
-    relations = {label: at for at, label in enumerate(sorted({str(edge["relation"]) for edge in graph.edges.values()}))}
-    nodes = ((number, graph.nodes[node]) for node, number in numbers.items())
-    return {
-        "nodes": [[number, about["type"], about["count"], about.get("denied")] for number, about in nodes],
-        "relations": list(relations),
-        "edges": [
-            [numbers[source], numbers[target], relations[str(edge["relation"])], edge["count"]]
-            for source, target, edge in graph.edges(data=True)
-            if source in numbers and target in numbers
-        ],
-    }
+    """Two nodes may have one term, where another graph merged them. Their counts add up."""
+    relations = sorted({str(edge["relation"]) for edge in graph.edges.values()})
+    nodes: dict[int, list[Any]] = {}
+    edges: dict[tuple[int, int], list[int]] = {}
+    for node in filter(numbers.__contains__, by_frequency(graph)):
+        row = nodes.setdefault(numbers[node], [numbers[node], graph.nodes[node]["type"], 0, 0])
+        row[2] += graph.nodes[node]["count"]
+        row[3] += graph.nodes[node].get("denied", 0)
+    for source, target, edge in graph.edges(data=True):
+        if source in numbers and target in numbers:
+            ends = numbers[source], numbers[target]
+            edges.setdefault(ends, [*ends, relations.index(str(edge["relation"])), 0])[3] += edge["count"]
+    return {"nodes": list(nodes.values()), "relations": relations, "edges": list(edges.values())}

@@ -12,11 +12,11 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
-from rexkg.analysis.columns import HEADLINE_COLUMNS
+from rexkg.analysis.columns import HEADLINE_COLUMNS, unused
 from rexkg.analysis.details import CATEGORIES, DESCRIBED
 from rexkg.analysis.settings import FIGURES
-from rexkg.analysis.style import COLOURS, MARKERS, STYLE, label
-from rexkg.analysis.uncertainty import OF_GRAPHS, RESAMPLED
+from rexkg.analysis.style import COLOURS, MARKERS, STYLE, label, labels
+from rexkg.analysis.uncertainty import OF_GRAPHS, WITH_INTERVALS
 
 Tables = Mapping[str, pd.DataFrame]
 WIDTH, ROW = 7.0, 0.2  # inches
@@ -26,7 +26,7 @@ SHADES = LinearSegmentedColormap.from_list("used", ["#CFE5F3", "#004A75"]).with_
 
 def plot_scores(scores: Mapping[str, Any], tables: Tables) -> Figure | None:
     rows = in_groups(scores)
-    keys = [key for key in RESAMPLED if any(row[key] is not None for row in rows.values())]
+    keys = [key for key in WITH_INTERVALS if any(row[key] is not None for row in rows.values())]
     figure, panels = _dot_panels(list(rows), keys)
     groups = list(dict.fromkeys(row["group"] for row in rows.values()))
     for key, panel in zip(keys, panels, strict=True):
@@ -58,7 +58,7 @@ def plot_baseline(scores: Mapping[str, Any], tables: Tables) -> Figure | None:
 def plot_findings(scores: Mapping[str, Any], tables: Tables) -> Figure | None:
     if (table := tables["present_and_denied"]).empty:
         return None
-    reference = table.drop_duplicates("term").assign(candidate=tables["descriptors"].corpus.iloc[0])
+    reference = table.drop_duplicates("term").assign(candidate=unused("reference", scores["candidates"]))
     reference = reference.assign(present=reference.reference_present, denied=reference.reference_denied)
     both = pd.concat([reference, table])
     grids = {f"Mentions as {key}": _grid(both, "candidate", "term", key) for key in ("present", "denied")}
@@ -110,7 +110,7 @@ def _dot_panels(names: Sequence[str], keys: Sequence[str]) -> tuple[Figure, list
     panels = [figure.add_subplot(rows, 3, number) for number, _ in enumerate(keys, 1)]
     for number, (key, panel) in enumerate(zip(keys, panels, strict=True)):
         panel.set(title=HEADLINE_COLUMNS[key].title, ylim=(len(names) - 0.5, -0.5))
-        panel.set_yticks(range(len(names)), [label(name) if number % 3 == 0 else "" for name in names])
+        panel.set_yticks(range(len(names)), labels(names) if number % 3 == 0 else [""] * len(names))
         panel.locator_params(axis="x", nbins=4)
         panel.grid(axis="x", alpha=0.3)
     return figure, panels
@@ -136,11 +136,14 @@ def _heatmaps(grids: Mapping[str, pd.DataFrame], shared: bool = False) -> Figure
         panel.pcolormesh(shades, cmap=SHADES, vmin=0, vmax=1, edgecolors="white", linewidth=1)
         for (y, x), count in np.ndenumerate(counts):
             if count:
-                text, ink = f"{count / 1000:.0f}k" if count > 9999 else str(count), "kw"[bool(shades[y, x] > 0.5)]
+                text, ink = (
+                    f"{count / 1000:.0f}k" if count > 9999 else str(count),
+                    "white" if shades[y, x] > 0.5 else "black",
+                )
                 panel.text(x + 0.5, y + 0.5, text, ha="center", va="center", color=ink, size=6.5, in_layout=False)
-        words = map(label, grid.columns)
+        words = labels(grid.columns)
         panel.set_xticks(np.arange(grid.shape[1]) + 0.5, words, rotation=35, ha="right", rotation_mode="anchor")
-        panel.set_yticks(np.arange(len(grid)) + 0.5, map(label, grid.index))
+        panel.set_yticks(np.arange(len(grid)) + 0.5, labels(grid.index))
         panel.set(xlim=(0, COLUMNS if across == 1 else grid.shape[1]), ylim=(len(grid), 0), frame_on=False)
         panel.set_title(title, loc="left")
         panel.tick_params(length=0)

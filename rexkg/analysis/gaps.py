@@ -6,7 +6,7 @@ import numpy as np
 
 from rexkg.analysis.comparison import Comparison
 from rexkg.analysis.usage import Usage, Vocabulary
-from rexkg.graph.interfaces import Graph
+from rexkg.graph.interfaces import Graph, reports_asserting
 from rexkg.metrics.alignment import Alignment
 from rexkg.metrics.scores import asserted_by_candidate, findings, presence
 from rexkg.schema import NODE_TYPES
@@ -49,7 +49,7 @@ class MissingSubgraph(NamedTuple):
 class Finding(NamedTuple):
     type: str
     term: str
-    status: str  # `asserted`, `only denied` or `missing`
+    status: str  # `asserted`, `too rare` for the threshold, `only denied` or `missing`
     reference_present: int
     reference_denied: int
     present: int
@@ -57,7 +57,7 @@ class Finding(NamedTuple):
 
 
 class Gap(NamedTuple):
-    kind: str  # the type of a term that is lacking, or `only denied`, or `relation`
+    kind: str  # the type of a term that is lacking, or a finding's status, or `relation`
     term: str
     relation: str | None
     target: str | None
@@ -103,17 +103,15 @@ def missing_subgraphs(comparison: Comparison) -> list[MissingSubgraph]:
     return rows
 
 
-def present_and_denied(comparison: Comparison) -> list[Finding]:
+def present_and_denied(comparison: Comparison, own: Usage, name: Vocabulary) -> list[Finding]:
     """The disorders and devices that the reference asserts, and what the candidate says of each, in mentions."""
     alignment, rows = comparison.alignment, []
     asserted = asserted_by_candidate(alignment)
     for at in np.flatnonzero(findings(alignment.reference) & comparison.knows_presence):
-        term, own = alignment.reference.names[at], {"present": 0, "denied": 0}
-        if alignment.similarity[at] == 1:
-            own = comparison.candidate.graph.nodes[alignment.candidate.names[alignment.matches[at]]]
-        status = "asserted" if asserted[at] else "only denied" if own["denied"] > own["present"] else "missing"
-        node = comparison.reference.graph.nodes[term]
-        rows.append(Finding(node["type"], term, status, node["present"], node["denied"], own["present"], own["denied"]))
+        node = comparison.reference.graph.nodes[term := alignment.reference.names[at]]
+        present, denied = own.present[name(term)], own.denied[name(term)]
+        status = "asserted" if asserted[at] else "too rare" if present else "only denied" if denied else "missing"
+        rows.append(Finding(node["type"], term, status, node["present"], node["denied"], present, denied))
     return sorted(rows, key=lambda row: -row.reference_present)
 
 
@@ -121,10 +119,11 @@ def largest_gaps(
     graph: Graph, terms: list[MissingTerm], relations: list[MissingRelation], asserted: list[Finding]
 ) -> list[Gap]:
     """A relation is left out if it is missing only because one of its terms is."""
-    denied = [(row.term, graph.nodes[row.term]) for row in asserted if row.status == "only denied"]
+    lacking = {row.term for row in terms}
+    denied = [row for row in asserted if row.status != "asserted" and row.term not in lacking]
     gaps = [
         *(Gap(row.type, row.term, None, None, row.reports or row.mentions) for row in terms),
-        *(Gap("only denied", term, None, None, node.get("present_reports", node["present"])) for term, node in denied),
+        *(Gap(row.status, row.term, None, None, reports_asserting(graph, row.term)) for row in denied),
         *(Gap("relation", *row[:3], row.reports or row.mentions) for row in relations if row.has_terms),
     ]
     return sorted(gaps, key=lambda gap: -gap.frequency)

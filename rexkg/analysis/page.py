@@ -23,6 +23,7 @@ def render_page(
     drawings: Mapping[str, bytes],
     explorer: Mapping[str, Any],
     examples: Mapping[tuple[str, str], str],
+    withheld_gaps: Mapping[str, int],
 ) -> str:
     def rows(table: str, count: int, **equal: str) -> list[Any]:
         chosen = tables[table].loc[(tables[table][list(equal)] == list(equal.values())).all(axis=1)].head(count)
@@ -38,13 +39,19 @@ def render_page(
     environment.filters["shown"] = columns.shown
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     script = read_text(FOLDER / "explorer.js").replace("\r\n", "\n")  # as a browser reads it, for the hash
+    candidates, label = in_groups(scores), explorer["graphs"][0]["name"]
+    of_reference = {key: scores["reference"][key] for key in ("distinct_share", "prior_share")}
     return environment.get_template("report.html.jinja").render(
         scores=scores,
-        candidates=in_groups(scores),
+        candidates=candidates,
         rows=rows,
         figures={name: _base64(drawing) for name, drawing in drawings.items()},
         explorer=explorer,
         examples=examples,
+        withheld_gaps=withheld_gaps,
+        label=label,
+        with_reference={**candidates, **({label: of_reference} if any(of_reference.values()) else {})},
+        at_size={row["corpus"]: row for row in rows("baseline", len(candidates) + 1)},
         columns=columns,
         types=NODE_TYPES,
         largest=LARGEST,

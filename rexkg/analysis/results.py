@@ -72,6 +72,8 @@ def describe(side: Side) -> dict[str, Any]:
             "paired_by": corpus.paired_by,
             "left_out": [{"reports": count, "reason": LEFT_OUT[reason]} for reason, count in corpus.left_out.items()],
         }
+        if failed := sum(report.failed_sentences for report in corpus.reports):
+            reading["failed_sentences"] = failed
     return size | thresholds | reading | {"graph_signature": signature(settings)}
 
 

@@ -20,8 +20,9 @@ ABOUT_PEOPLE = TITLES | {
     *("paged", "spoke", "signed", "dictated", "transcribed", "reviewed", "reported", "interpreted", "approved"),
     *("verified", "read", "referred", "requested", "ordered", "thank", "thanks", "sincerely", "regards"),
 }
-# A capitalised word inside a sentence, with the one before it.
-PROPER_NOUN = re.compile(r"\b([^\W_]+)(?=,?[\s('’-]{1,9}([A-ZÀ-Þ][a-zß-ÿ]\w*))")
+BEFORE_A_NAME = TITLES | {"by", "per"}
+HAS_CASE = re.compile(r"(?:^|[.:]\s+)[A-Z][a-z]")
+HARMLESS_NUMBER = re.compile(r"[a-z]?\d{1,2}(?:[a-z]|st|nd|rd|th)?")  # t12, 5th
 CLINICAL_ENDING = re.compile(
     r"\w{3}(?:itis|osis|iasis|oma|omas|omata|ectomy|otomy|ostomy|plasty|pathy|graph\w*|gram|scop\w+|megaly|ectasia"
     r"|plasia|emia|cele|tions?|sions?|ments?|ness|ity|ities|ical|ular|ated|ized|ally|ous|ive|[aeo]tic|able|ible)$"
@@ -30,21 +31,27 @@ TERM_COLUMNS = ("term", "source", "target", "descriptor", "term_1", "term_2", "t
 
 
 class Screen:
-    """A word of the package's own vocabulary passes. Any other needs the reports to show that it is no name.
+    """A word of the package's own vocabulary passes. Any other must be shown to be no name.
 
-    That is so if it stands in a sentence that is not about people, and never after a title or with a capital inside a
-    sentence. Without reports, as for a saved graph, it needs a clinical ending.
+    It takes a clinical ending, or a report with capitals that has the word in lower case, in a sentence that is not
+    about people. It fails in any case if it follows a title, or if such reports always give it a capital.
     """
 
     def __init__(self, corpora: Sequence[Corpus]) -> None:
         reports = [report for corpus in corpora for report in corpus.reports]
         sentences = {sentence.tokens for report in reports for sentence in report.sentences}
-        about_people = {tokens for tokens in sentences if is_about_people(tokens)}
+        about_people = set(filter(is_about_people, sentences))
         self.plain = _words(" ".join(set(chain(*(sentences - about_people)))))
-        self.titled = {word for tokens in about_people for word in _after_titles(tokens)}
-        pairs = {pair for text in {report.text for report in reports} for pair in PROPER_NOUN.findall(text)}
-        self.suspect = self.titled | _words(" ".join(f"{a} {b}" if a.istitle() else b for a, b in pairs))
-        self.ids = _words(" ".join(report.id for corpus in corpora if corpus.has_ids for report in corpus.reports))
+        self.titled = {word for tokens in about_people for word in _after(TITLES, tokens, 2)}
+        written = {
+            word for text in filter(HAS_CASE.search, {own.text for own in reports}) for word in WORD.findall(text)
+        }
+        self.vouched = self.plain & written
+        self.suspect = self.titled | (_words(" ".join(written)) - written)
+        self.suspect |= {
+            word for own in sentences if not BEFORE_A_NAME.isdisjoint(own) for word in _after(BEFORE_A_NAME, own, 1)
+        }
+        self.ids = _words(" ".join(own.id for corpus in corpora if corpus.has_ids for own in corpus.reports))
         self.passes = cache(self._passes)
 
     def table(self, table: pd.DataFrame) -> pd.DataFrame:
@@ -59,15 +66,17 @@ class Screen:
         return not isinstance(cell, str) or self.passes(cell)
 
     def _passes(self, term: str) -> bool:
-        could_be_name = not re.search(r"[^\w .,'’-]|[\d_]", term)
+        could_be_name = not re.search(r"[^\w .,'’-]|_", term)
         return all(self._word_passes(word, could_be_name) for word in _words(term))
 
     def _word_passes(self, word: str, could_be_name: bool) -> bool:
+        if not word.isalpha():
+            return bool(HARMLESS_NUMBER.fullmatch(word)) and (word in known_words() or word not in self.ids)
         if word in known_words():
             return word in self.plain or word not in self.titled
-        if word in self.suspect or re.search(r"\d{3}", word) or (word in self.ids and not word.isdigit()):
+        if word in self.suspect or word in self.ids:
             return False
-        return word in self.plain or not could_be_name or bool(CLINICAL_ENDING.search(word))
+        return word in self.vouched or not could_be_name or bool(CLINICAL_ENDING.search(word))
 
 
 def is_about_people(tokens: Tokens) -> bool:
@@ -83,9 +92,9 @@ def known_words() -> frozenset[str]:
     return frozenset(chain(*(words for words in by_line if ABOUT_PEOPLE.isdisjoint(words))))
 
 
-def _after_titles(tokens: Tokens) -> set[str]:
+def _after(cues: set[str], tokens: Tokens, count: int) -> set[str]:
     words = WORD.findall(" ".join(tokens).lower())
-    return {word for at, title in enumerate(words) if title in TITLES for word in words[at + 1 : at + 3]}
+    return {word for at, cue in enumerate(words) if cue in cues for word in words[at + 1 : at + 1 + count]}
 
 
 def _words(text: str) -> set[str]:

@@ -8,14 +8,14 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from rexkg.analysis.columns import HEADLINE_COLUMNS, PAPER_COLUMNS, shown
+from rexkg.analysis.columns import HEADLINE_COLUMNS, PAPER_COLUMNS, shown, unused
 
 COLUMNS_WIDTH = 100  # of all the scores side by side
 
 
 def render_results(results: Mapping[str, Any], width: int) -> Iterator[RenderableType]:
     candidates = {name + " *" * bool(row["differs_in"]): row for name, row in results["candidates"].items()}
-    yield from render_sides({"reference": results["reference"]}, candidates)
+    yield from render_sides({unused("reference", candidates): results["reference"]}, candidates)
     # A table that is too wide would have its digits cut, so a narrow terminal gets two.
     is_wide = width >= COLUMNS_WIDTH + max(map(len, candidates))
     for groups in [("NSC", "AMS", "SCS")] if is_wide else [("NSC",), ("AMS", "SCS")]:
@@ -42,7 +42,9 @@ def _render_checks(results: Mapping[str, Any]) -> Iterator[RenderableType]:
         table.add_section()
         table.add_row(f"At {baseline['reports']:,} reports:", style="bold")
         at_size = [(name, row["at_baseline_size"]) for name, row in results["candidates"].items()]
-        for name, row in (item for item in [("radiologists", baseline["radiologists"]), *at_size] if item[1]):
+        for name, row in (
+            item for item in [(unused("radiologists", dict(at_size)), baseline["radiologists"]), *at_size] if item[1]
+        ):
             table.add_row(Text(name), *map(shown, row.values()))
     yield table
     yield "± gives a 95% interval. report.html explains each column, and tests the differences."
@@ -60,6 +62,8 @@ def render_sides(*groups: Mapping[str, Mapping[str, Any]]) -> Iterator[Renderabl
         thresholds = f"{side['min_count'] or '-'} / {side['min_edge_count'] or '-'}"
         table.add_row(Text(name), *counts, Text(thresholds), side["paired_by"] or "-")
         left_out = "".join(f" Left out {entry['reports']:,}: {entry['reason']}." for entry in side["left_out"])
+        if failed := side.get("failed_sentences"):
+            left_out += f" {failed:,} sentences are missing, since the extractor could not label them."
         yield Text(f"{name}: read from {side['text']}.{left_out}")
     yield table
 

@@ -18,6 +18,8 @@ class Usage:
     terms: Counter[str] = field(default_factory=Counter)
     relations: Counter[Pair] = field(default_factory=Counter)
     measured: Counter[str] = field(default_factory=Counter)  # with a size
+    present: Counter[str] = field(default_factory=Counter)
+    denied: Counter[str] = field(default_factory=Counter)
 
 
 class Vocabulary:
@@ -25,12 +27,13 @@ class Vocabulary:
 
     def __init__(self, graphs: Sequence[Graph], link: Linker) -> None:
         self.link = link
-        self.names = {spelling(node): node for node in graphs[0]}
+        self.names = {spelling(node): node for node in graphs[0]}  # by spelling, and by the key of a concept
         for graph in graphs:
             for node in by_frequency(graph):
                 terms = [spelling(node), *sorted(spellings(graph, node))]
                 name = next((self.names[term] for term in terms if term in self.names), node)
                 self.names |= {term: name for term in terms if term not in self.names}
+                self.names.setdefault(graph.nodes[node].get("cui", terms[0]), name)
 
     def __call__(self, term: str) -> str:
         return self.names.get(spelling(term), term)
@@ -42,15 +45,15 @@ class Vocabulary:
         # The graph knows the words of compounds, and the counts know what is rare.
         built = self._of_graph(graph) if graph else Usage()
         counted = self._of_counts(counts) if counts else Usage()
-        return Usage(
-            built.terms | counted.terms, built.relations | counted.relations, built.measured | counted.measured
-        )
+        return Usage(**{name: own | getattr(counted, name) for name, own in vars(built).items()})
 
     def _of_graph(self, graph: Graph) -> Usage:
         usage, names = Usage(), {node: self(node) for node in graph}
         for node, about in graph.nodes(data=True):
             usage.terms[names[node]] += about["count"]
             usage.measured[names[node]] += sum(size["count"] for size in about.get("sizes", ()))
+            usage.present[names[node]] += about.get("present", 0)
+            usage.denied[names[node]] += about.get("denied", 0)
         for (source, target), count in edge_counts(graph).items():
             usage.relations[names[source], names[target]] += count
         return usage
@@ -60,6 +63,8 @@ class Vocabulary:
         for term, tally in counts.terms.items():
             usage.terms[names[term]] += tally.count
             usage.measured[names[term]] += tally.sizes.total()
+            usage.present[names[term]] += tally.present
+            usage.denied[names[term]] += tally.denied
         for (source, target, _), reports in counts.triplets.items():
             usage.relations[names[source], names[target]] += len(reports)
         return usage

@@ -12,7 +12,7 @@ from rexkg.commands.building import read_input
 from rexkg.errors import InputError, require_switch
 from rexkg.sides import Content
 
-ASKING_FOR_IT = ("training_corpus", "groups", "report_scores")
+ITS_OPTIONS = ("analysis", "report", "training_corpus", "groups", "report_scores")
 
 
 def analysis_settings(config: DictConfig, candidates: list[str]) -> AnalysisSettings | None:
@@ -22,8 +22,9 @@ def analysis_settings(config: DictConfig, candidates: list[str]) -> AnalysisSett
     check_figure_formats(options.as_list(config.report.figures))
     if own.enabled != "auto":
         require_switch("analysis.enabled, if not auto,", own.enabled)
-    is_asked_for = any((own.bertscore, config.report.examples, *(config[name] for name in ASKING_FOR_IT)))
-    if not (is_asked_for or not options.sweep_name() if own.enabled == "auto" else own.enabled):
+    is_asked_for = any(option.partition(".")[0] in ITS_OPTIONS for option in options.overrides())
+    by_default = is_asked_for or not options.sweep_name()
+    if not (by_default if own.enabled == "auto" else own.enabled):
         return None
     if not isinstance(config.groups, DictConfig | None):
         raise InputError("Give groups as 'groups={specialist:[model_a,model_b],generalist:[model_c]}'.")

@@ -54,4 +54,4 @@ class Labeller(ABC):
 def _with_labels(report: Report, labelled: dict[Tokens, Sentence]) -> Report:
     sentences = tuple(labelled[tokens] for tokens, *_ in report.sentences if tokens in labelled)
     starts = tuple(at for at, own in zip(report.starts, report.sentences, strict=False) if own.tokens in labelled)
-    return Report(report.id, sentences, report.text, starts)
+    return Report(report.id, sentences, report.text, starts, len(report.sentences) - len(sentences))

@@ -1,6 +1,6 @@
 """A language model as an extractor: it is asked for a sentence's entities, and then for their relations."""
 
-import hashlib
+import json
 import re
 import threading
 from collections import Counter
@@ -10,18 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from rexkg.errors import InputError, require_at_least, require_switch
+from rexkg.extraction.annotation import FIELDS, question, read_entities, read_relations
 from rexkg.extraction.cache import Cache
-from rexkg.extraction.chat import Chat, Unanswered
+from rexkg.extraction.chat import Chat, Outage, Stopped, Unanswered
 from rexkg.extraction.labeller import Labeller
-from rexkg.extraction.locating import named, places, relation_between, with_entities, with_relations
 from rexkg.files import ASSETS, read_text
-from rexkg.schema import ENTITY_LABELS, RELATION_LABELS, Sentence, Tokens
+from rexkg.reports.studies import hashed
+from rexkg.schema import Sentence, Tokens
 
-TEXT = {"type": "string"}
-FIELDS = {
-    "entities": {"term": TEXT, "label": TEXT | {"enum": ENTITY_LABELS}},
-    "relations": {"source": TEXT, "label": TEXT | {"enum": RELATION_LABELS}, "target": TEXT},
-}
 CHARACTERS_PER_TOKEN, TOKENS_PER_WORD = 4, {"entities": 8, "relations": 14}  # of the sentence, in question and answer
 GIVE_UP_AFTER = 20  # sentences in a row
 
@@ -52,34 +48,46 @@ class LLMExtractor(Labeller):
         self.concurrency, self.budget, self.skip_failed = concurrency, budget, skip_failed
         folder = Path(str(prompts or ASSETS / "prompts")).expanduser()
         self.prompts = {step: read_text(folder / f"{step}.txt") for step in FIELDS}
-        # More room for an answer changes none that was whole.
-        settings = sorted((key, str(value)) for key, value in self.chat.settings.items() if "max_" not in key)
-        short_name = re.sub(r"[^\w.-]", "_", Path(str(model)).name)[:60]
-        asked = [(model, settings, self.prompts["entities"]), (model, settings, *self.prompts.values())]
-        first, self.name = (f"llm-{short_name}-{hashlib.sha256(repr(own).encode()).hexdigest()[:8]}" for own in asked)
-        self.caches = {"entities": Cache(cache_dir, f"{first}-entities"), "relations": Cache(cache_dir, self.name)}
+        self.name = self._name(*self.prompts.values())
+        first_step = f"{self._name(self.prompts['entities'])}-entities"
+        self.caches = {"entities": Cache(cache_dir, first_step), "relations": Cache(cache_dir, self.name)}
+        self.cache_dir = cache_dir
         self.dropped: Counter[str] = Counter()  # parts of answers, by fault
         self.failed: Counter[str] = Counter()  # sentences, by fault
         self.failed_in_a_row, self.is_known_to_work, self.lock = 0, False, threading.Lock()
+
+    def __deepcopy__(self, memo: object) -> "LLMExtractor":
+        return self  # a Metric's clones share its connection and its rate limit
 
     def label(self, sentences: Iterable[Tokens]) -> dict[Tokens, Sentence]:
         distinct = set(sentences)
         with self.caches["relations"].claim(distinct):
             labelled = self.caches["relations"].load(distinct)
-            begun = self.caches["entities"].load(remaining := sorted(distinct - labelled.keys()))
-            self.is_known_to_work = bool(labelled)
+            begun = self.caches["entities"].load(distinct - labelled.keys())
+            if self.cache_dir and not all(cache.usable for cache in self.caches.values()):
+                raise InputError(f"The answers could not be kept in {self.cache_dir}. Give another cache_dir.")
+            # Sorted by text, sentences that fail alike would stand together, and look like a fault of the server.
+            remaining = sorted(distinct - labelled.keys(), key=lambda tokens: hashed(repr(tokens)))
+            self.is_known_to_work |= bool(labelled)
             if remaining:
                 self._announce(remaining, begun, len(labelled))
                 labelled |= self._annotate_all(remaining, begun)
-        if (lacking := len(distinct) - len(labelled)) and not (self.skip_failed and labelled):
+        if (lacking := len(distinct) - len(labelled)) and not (self.skip_failed and self.is_known_to_work):
             raise InputError(
                 f"{lacking:,} of {len(distinct):,} sentences got no labels ({_listed(self.failed)}). "
-                f"{self._way_out()} To leave them out instead, set extractor.skip_failed=true."
+                f"{self._way_out()}" + " To leave them out instead, set extractor.skip_failed=true." * bool(labelled)
             )
         return labelled
 
     def figures(self) -> dict[str, Any]:
-        return {**self.chat.used, "failed_sentences": self.failed.total(), "dropped_labels": self.dropped.total()}
+        return {**self.chat.used, "dropped_labels": self.dropped.total()}
+
+    def _name(self, *prompts: str) -> str:
+        """Of all that decides an answer. More room for one changes none that was whole."""
+        settings = {key: value for key, value in self.chat.settings.items() if not key.startswith("max_")}
+        alike = json.loads(json.dumps(settings, sort_keys=True), parse_int=float)  # 0 is 0.0
+        short = re.sub(r"[^\w.-]", "_", Path(self.chat.model).name)[:60]
+        return f"llm-{short}-{hashed(repr((self.chat.model, alike, prompts))).hex()[:8]}"
 
     def _announce(self, sentences: list[Tokens], begun: Mapping[Tokens, Sentence], done: int) -> None:
         questions = [(step, own) for own in sentences for step in FIELDS if step == "relations" or own not in begun]
@@ -96,75 +104,53 @@ class LLMExtractor(Labeller):
         self.progress.say(f"{plan}, at {self.chat.host}." + f" {done:,} more are in the cache." * bool(done))
 
     def _annotate_all(self, sentences: list[Tokens], begun: Mapping[Tokens, Sentence]) -> dict[Tokens, Sentence]:
-        stop, self.failed_in_a_row = threading.Event(), 0
-
-        def annotate(tokens: Tokens) -> Sentence | None:
-            try:
-                return None if stop.is_set() else self._annotate(tokens, begun.get(tokens))
-            except BaseException:
-                stop.set()
-                raise
-
+        self.chat.stop.clear()
+        self.failed_in_a_row = 0
         with ThreadPoolExecutor(self.concurrency) as pool:
             try:
-                found = self.progress.steps(pool.map(annotate, sentences), len(sentences), "Annotating")
-                return {sentence.tokens: sentence for sentence in found if sentence}
+                found = pool.map(lambda tokens: self._try(tokens, begun.get(tokens)), sentences)
+                return {own.tokens: own for own in self.progress.steps(found, len(sentences), "Annotating") if own}
             finally:
-                stop.set()  # requests under way are paid for, so they finish and are stored
-                pool.shutdown()
+                self.chat.stop.set()  # no new request goes out; those under way are paid for, so they are stored
+                pool.shutdown(cancel_futures=True)
                 self._report()
 
-    def _annotate(self, tokens: Tokens, sentence: Sentence | None) -> Sentence | None:
+    def _try(self, tokens: Tokens, begun: Sentence | None) -> Sentence | None:
+        dropped: Counter[str] = Counter()
         try:
-            if not sentence:
-                self.caches["entities"].save([sentence := self._entities(tokens)])
-            self.caches["relations"].save([sentence := self._relations(sentence)])
+            sentence = self._annotate(tokens, begun, dropped)
+            self.failed_in_a_row, self.is_known_to_work = 0, True
+            return sentence
         except Unanswered as fault:
+            self._count(fault)
+        except Stopped:
+            pass
+        finally:
             with self.lock:
-                self.failed[str(fault)] += 1
-                self.failed_in_a_row += 1
-            if self.failed_in_a_row >= GIVE_UP_AFTER and not (self.skip_failed and self.is_known_to_work):
-                raise InputError(
-                    f"{GIVE_UP_AFTER} sentences in a row got no labels ({_listed(self.failed)}). Check that the server "
-                    f"has structured output, and takes the settings in extractor.request. {self._way_out()}"
-                ) from None
-            return None
-        self.failed_in_a_row, self.is_known_to_work = 0, True
+                self.dropped.update(dropped)
+        return None
+
+    def _annotate(self, tokens: Tokens, sentence: Sentence | None, dropped: Counter[str]) -> Sentence:
+        if sentence is None:
+            sentence = read_entities(tokens, self._ask("entities", Sentence(tokens)), dropped)
+            self.caches["entities"].save([sentence])
+        if len(sentence.entities) > 1:
+            sentence = read_relations(sentence, self._ask("relations", sentence), dropped)
+        self.caches["relations"].save([sentence])
         return sentence
 
-    def _entities(self, tokens: Tokens) -> Sentence:
-        items = self._ask("entities", f"Sentence: {' '.join(tokens)}")
-        faults = [
-            "unknown label" if label not in ENTITY_LABELS else "" if places(tokens, term) else "no term of the sentence"
-            for term, label in items
-        ]
-        return with_entities(tokens, self._sound(items, faults))
+    def _ask(self, step: str, sentence: Sentence) -> list[dict[str, str]]:
+        return self.chat(self.prompts[step], question(sentence), step, FIELDS[step])
 
-    def _relations(self, sentence: Sentence) -> Sentence:
-        if len(sentence.entities) < 2:
-            return sentence
-        listed = []
-        for entity in sentence.entities:
-            alike = named(sentence, term := sentence.term(entity))
-            listed.append(f"{term}#{alike.index(entity) + 1}" if len(alike) > 1 else term)
-        entities = "; ".join(f"{name} = {own.label}" for name, own in zip(listed, sentence.entities, strict=True))
-        items = self._ask("relations", f"Sentence: {' '.join(sentence.tokens)}\nEntities: {entities}")
-        relations = [relation_between(sentence, source, target, label) for source, label, target in items]
-        faults = [
-            "unknown label" if label not in RELATION_LABELS else "" if found else "not between two entities"
-            for (_, label, _), found in zip(items, relations, strict=True)
-        ]
-        return with_relations(sentence, self._sound(relations, faults))
-
-    def _ask(self, step: str, question: str) -> list[Any]:
-        return [tuple(item.values()) for item in self.chat(self.prompts[step], question, step, FIELDS[step])]
-
-    def _sound(self, items: list[Any], faults: list[str]) -> list[Any]:
+    def _count(self, fault: Unanswered) -> None:
         with self.lock:
-            self.dropped.update(filter(None, faults))
-        if items and all(faults):  # an answer with nothing usable does not say that there is nothing to label
-            raise Unanswered("no usable label")
-        return [item for item, fault in zip(items, faults, strict=True) if not fault]
+            self.failed[str(fault)] += 1
+            self.failed_in_a_row += 1
+        if self.failed_in_a_row >= GIVE_UP_AFTER and (isinstance(fault, Outage) or not self.is_known_to_work):
+            self.chat.give_up(
+                f"{GIVE_UP_AFTER} sentences in a row got no labels ({_listed(self.failed)}). Check that the server is "
+                f"up, has structured output, and takes the settings in extractor.request. {self._way_out()}"
+            )
 
     def _report(self) -> None:
         self.progress.say(

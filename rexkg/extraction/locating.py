@@ -1,8 +1,9 @@
 """Labels that name terms, not places, as language models give them → spans of a sentence."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import chain, repeat
+from itertools import accumulate, chain, repeat, takewhile
 
 from rexkg.graph.terms import can_be_node
 from rexkg.schema import Entity, Relation, Sentence, Tokens, tokenize
@@ -10,9 +11,23 @@ from rexkg.schema import Entity, Relation, Sentence, Tokens, tokenize
 
 def places(tokens: Tokens, term: str) -> list[range]:
     """Where the term stands, as whole tokens. Nowhere, if it is a date, a bare number or a de-identification mark."""
-    words, lower = tokenize(term), tuple(map(str.lower, tokens))
-    starts = range(len(tokens)) if can_be_node(" ".join(words)) else ()
-    return [range(at, at + len(words)) for at in starts if lower[at : at + len(words)] == words]
+    wanted, found = squeezed(term), []
+    for start in range(len(tokens)) if can_be_node(" ".join(tokenize(term))) else ():
+        ends = takewhile(wanted.startswith, accumulate(map(str.lower, tokens[start:])))
+        found += [range(start, start + length) for length, text in enumerate(ends, 1) if text == wanted][:1]
+    return found
+
+
+def squeezed(term: str) -> str:
+    """Without spaces, since `1.5cm` is one token in some files and two in others."""
+    return "".join(term.lower().split())
+
+
+def labels_by_term(terms: Sequence[tuple[str, str]]) -> dict[str, list[str]]:
+    labels = defaultdict(list)
+    for term, label in terms:
+        labels[" ".join(tokenize(term))].append(label)
+    return labels
 
 
 def with_entities(tokens: Tokens, terms: Sequence[tuple[str, str]]) -> Sentence:
@@ -20,13 +35,11 @@ def with_entities(tokens: Tokens, terms: Sequence[tuple[str, str]]) -> Sentence:
 
     A term that is listed several times gives its labels to its occurrences in order, and the last to any that remain.
     """
-    labels = defaultdict(list)
-    for term, label in terms:
-        labels[tokenize(term)].append(label)
+    labels = labels_by_term(terms)
     entities, taken = [], set[int]()
-    for words in sorted(labels, key=len, reverse=True):
-        own = chain(labels[words], repeat(labels[words][-1]))
-        for span in places(tokens, " ".join(words)):
+    for term in sorted(labels, key=lambda term: -len(tokenize(term))):
+        own = chain(labels[term], repeat(labels[term][-1]))
+        for span in places(tokens, term):
             if taken.isdisjoint(span):
                 entities.append(Entity(span[0], span[-1], next(own)))
                 taken.update(span)
@@ -35,11 +48,9 @@ def with_entities(tokens: Tokens, terms: Sequence[tuple[str, str]]) -> Sentence:
 
 def named(sentence: Sentence, name: str) -> list[Entity]:
     """The entities with this text, or only the second of them for `left#2`."""
-    term, mark, ordinal = (
-        name.rpartition("#") if name.rpartition("#")[2].isdecimal() and "#" in name else (name, "", "")
-    )
-    found = [entity for entity in sentence.entities if sentence.term(entity) == " ".join(tokenize(term))]
-    return [entity for at, entity in enumerate(found, 1) if not mark or str(at) == ordinal]
+    term, *ordinal = re.split(r"#(?=\d+$)", name)
+    found = [entity for entity in sentence.entities if squeezed(sentence.term(entity)) == squeezed(term)]
+    return [entity for at, entity in enumerate(found, 1) if ordinal in ([], [str(at)])]
 
 
 def relation_between(sentence: Sentence, source: str, target: str, label: str) -> Relation | None:

@@ -10,7 +10,7 @@ import networkx as nx
 
 from rexkg.errors import InputError, require_at_least
 from rexkg.graph.counting import Counts, Occurrences, Tally, Triplet, most_frequent, pooled
-from rexkg.graph.interfaces import Embed, Graph, Linker, Pair
+from rexkg.graph.interfaces import Embed, Graph, Link, Linker, Pair
 from rexkg.graph.merging import merge_targets
 from rexkg.graph.terms import spelling
 from rexkg.schema import NODE_TYPES
@@ -47,7 +47,8 @@ def build_graph(
     reports, terms, triplets = counts
     thresholds = (thresholds or Thresholds()).for_size(reports)
     assert thresholds.min_count and thresholds.min_edge_count
-    nodes = {name: tally for name, tally in _linked(terms, link).items() if tally.report_count >= thresholds.min_count}
+    concepts, links = _linked(terms, link)
+    nodes = {name: tally for name, tally in concepts.items() if tally.report_count >= thresholds.min_count}
     last_words = _split_compounds(nodes, terms, link)
     nodes = _merged(nodes, embed, thresholds.merge_threshold)
 
@@ -56,7 +57,7 @@ def build_graph(
     settings = {"linker": link.signature, "embedder": embed.signature, **asdict(thresholds)}
     graph: Graph = nx.DiGraph(reports=reports, settings=settings)
     for name in _by_frequency(nodes):
-        graph.add_node(name, **_node_attributes(name, nodes[name]), **_concept(name, nodes[name], terms, link))
+        graph.add_node(name, **_node_attributes(name, nodes[name]), **(links[name].attributes if name in links else {}))
     edges = {}
     for pair, by_label in sorted(_by_pair(triplets, node_of).items()):
         mentions = list(chain(*by_label.values()))
@@ -67,35 +68,42 @@ def build_graph(
     return graph, Occurrences(nodes, edges)
 
 
-def concept_key(term: str, node_type: str, link: Linker) -> str:
-    return spelling(link(term, node_type) or term)
+def concept_key(term: str, node_type: str, linker: Linker) -> str:
+    return link.key if (link := linker.link(term, node_type)) else spelling(term)
 
 
-def _linked(terms: dict[str, Tally], link: Linker) -> dict[str, Tally]:
-    groups = pooled((concept_key(term, tally.type, link), tally) for term, tally in terms.items())
-    return {link(term := most_frequent(tally.terms), terms[term].type) or term: tally for tally in groups.values()}
+def _linked(terms: dict[str, Tally], linker: Linker) -> tuple[dict[str, Tally], dict[str, Link]]:
+    """The pooled terms of each concept by its name, and the links behind those names."""
+    groups = pooled((concept_key(term, tally.type, linker), tally) for term, tally in terms.items())
+    found = [(linker.link(term := most_frequent(own.terms), terms[term].type), term, own) for own in groups.values()]
+    nodes, links = {term: tally for link, term, tally in found if not link}, {}
+    for link, term, tally in sorted(found, key=lambda row: (-row[2].count, row[1])):
+        if link:
+            # Two concepts may have one name, or that of a term whose type suits neither.
+            name = next(name for name in (link.name, term, f"{term} ({link.key})") if name not in nodes)
+            nodes[name], links[name] = tally, link
+    return nodes, links
 
 
-def _concept(name: str, tally: Tally, terms: dict[str, Tally], link: Linker) -> dict[str, Any]:
-    """About the concept that names the node, not one that was merged into it."""
-    own = {term: count for term, count in tally.terms.items() if link(term, terms[term].type) == name}
-    return link.describe(term := most_frequent(own), terms[term].type) if own else {}
-
-
-def _split_compounds(nodes: dict[str, Tally], terms: dict[str, Tally], link: Linker) -> dict[str, str]:
+def _split_compounds(nodes: dict[str, Tally], terms: dict[str, Tally], linker: Linker) -> dict[str, str]:
     """The paper's Algorithm 1: remove each multi-word node whose words are all nodes, and give them its mentions.
 
     Returns, for each removed term, a term of the node that takes over its edges.
     """
-    # A knowledge base may give a one-word term a name of many words.
-    words_of = {name: name.split() if any(" " in t for t in own.terms) else [name] for name, own in nodes.items()}
-    single = {spelling(name): nodes[name] for name, words in words_of.items() if len(words) == 1}
+
+    def key(word: str, node: str) -> str:
+        return concept_key(word, terms.get(word, nodes[node]).type, linker)
+
+    # A concept's name may have other words than the reports use, so the term that is written most decides.
+    usual = {name: most_frequent(tally.terms) for name, tally in nodes.items()}
+    compounds = sorted(name for name, term in usual.items() if " " in name and " " in term)
+    single = {key(usual[name], name): nodes[name] for name in nodes.keys() - compounds}
     last_words: dict[str, str] = {}
-    for name, words in words_of.items():
-        keys = [concept_key(word, terms[word].type if word in terms else nodes[name].type, link) for word in words]
-        if len(words) > 1 and all(key in single for key in keys):
+    for name in compounds:
+        keys = [key(word, name) for word in usual[name].split()]
+        if all(own in single for own in keys):
             compound = nodes.pop(name)
-            *modifiers, head = (single[key] for key in keys)
+            *modifiers, head = (single[own] for own in keys)
             head.absorb(replace(compound, terms=Counter()))
             for modifier in modifiers:
                 modifier.absorb(Tally(reports=compound.reports, borrowed=compound.count))
@@ -130,9 +138,9 @@ def _node_attributes(name: str, tally: Tally) -> dict[str, Any]:
         "type": tally.type,
         "count": tally.count,
         "reports": tally.report_count,
-        "present": tally.labels["disorder_present"] + tally.labels["device_present"],
+        "present": tally.present,
         "present_reports": len(set(tally.asserting)),
-        "denied": tally.labels["disorder_notpresent"] + tally.labels["device_notpresent"],
+        "denied": tally.denied,
         "aliases": sorted(tally.terms),
         "sizes": [{"mm": list(size), "count": count} for size, count in sorted(tally.sizes.items())],
     }

@@ -34,6 +34,14 @@ class Tally:
         return len(set(self.reports))
 
     @property
+    def present(self) -> int:
+        return self.labels["disorder_present"] + self.labels["device_present"]
+
+    @property
+    def denied(self) -> int:
+        return self.labels["disorder_notpresent"] + self.labels["device_notpresent"]
+
+    @property
     def type(self) -> str:
         types: Counter[str] = Counter()
         for label, count in self.labels.items():

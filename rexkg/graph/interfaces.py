@@ -1,7 +1,7 @@
 """What a graph is, and what building one needs."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 
 import networkx as nx
 import numpy as np
@@ -23,21 +23,22 @@ def by_frequency(graph: Graph) -> list[str]:
     return sorted(graph, key=lambda node: (-graph.nodes[node]["count"], node))
 
 
-def asserted_in(graph: Graph, node: str) -> bool:
-    """Whether a node passes the graph's threshold on the reports that assert it as present alone."""
-    about, least = graph.nodes[node], graph.graph.get("settings", {}).get("min_count") or 1
-    # Graphs of release 0.1 count mentions only.
-    return bool(about.get("present_reports", about.get("present", 0)) >= least)
+def reports_asserting(graph: Graph, node: str) -> int:
+    """Graphs of release 0.1 count mentions only, and those of other tools neither."""
+    return int(graph.nodes[node].get("present_reports", graph.nodes[node].get("present", 0)))
+
+
+class Link(NamedTuple):
+    key: str  # the same for all terms of the concept. An unlinked term with this spelling joins them
+    name: str  # in lower case
+    attributes: Mapping[str, Any] = {}  # for the node
 
 
 class Linker(Protocol):
     signature: str
 
-    def __call__(self, term: str, node_type: str, /) -> str | None:
-        """The lower-case name of the term's concept, if it has one."""
-
-    def describe(self, term: str, node_type: str, /) -> dict[str, Any]:
-        """What a node of that concept says about it."""
+    def link(self, term: str, node_type: str, /) -> Link | None:
+        """The term's concept, if it has one."""
 
 
 class Embed(Protocol):

@@ -1,8 +1,9 @@
-"""A knowledge base in scispaCy's JSON Lines. The file stays on disk: memory holds 16 bytes for each alias."""
+"""A knowledge base in scispaCy's JSON Lines. The file stays on disk: memory holds 12 bytes for each alias."""
 
-import hashlib
 import json
+import zlib
 from array import array
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -24,10 +25,10 @@ class Concept(NamedTuple):
 
 class KnowledgeBase:
     def __init__(self, path: Path) -> None:
-        self.path, self.digest = path, hashlib.sha256()
-        hashes, offsets = array("q"), array("q")
+        self.path, self.checksum = path, 0
+        hashes, offsets = array("I"), array("q")
         for offset, line, concept in self._lines():
-            self.digest.update(line.strip().removeprefix(b"\xef\xbb\xbf"))
+            self.checksum = (self.checksum + zlib.crc32(line.strip().removeprefix(BOM_UTF8))) % 2**32  # in any order
             own = set(map(_rough_hash, (concept.canonical_name, *concept.aliases)))
             hashes.extend(own)
             offsets.extend([offset] * len(own))
@@ -40,13 +41,15 @@ class KnowledgeBase:
         return (concept for *_, concept in self._lines())
 
     def named(self, term: str) -> list[Concept]:
-        """The concepts that have the term as their name or an alias, whatever its case and hyphens."""
-        first, last = (np.searchsorted(self.hashes, _rough_hash(term), side) for side in ("left", "right"))
-        if first == last:
-            return []
-        with self.path.open("rb") as file:
-            found = [_concept(file.readline()) for offset in self.offsets[first:last] if file.seek(offset) >= 0]
+        """The concepts that have the term as their name or an alias, whatever its case, hyphens and spaces."""
+        first, last = (self.hashes.searchsorted(np.uint32(_rough_hash(term)), side) for side in ("left", "right"))
+        found = map(self._concept_at, self.offsets[first:last])
         return [own for own in found if as_key(term) in map(as_key, (own.canonical_name, *own.aliases))]
+
+    def _concept_at(self, offset: int) -> Concept:
+        with self.path.open("rb") as file:
+            file.seek(offset)
+            return _concept(file.readline())
 
     def _lines(self) -> Iterator[tuple[int, bytes, Concept]]:
         number, offset = 0, 0
@@ -70,18 +73,19 @@ def as_term(name: str) -> str:
 
 
 def as_key(name: str) -> str:
-    return spelling(as_term(name))
+    return spelling(as_term(name)).replace(" ", "")
 
 
 def _rough_hash(name: str) -> int:
     """The same for names with the same key, and far quicker to work out for millions of them."""
-    return hash(name.lower().replace("-", "").replace(" ", ""))
+    return zlib.crc32(name.lower().replace("-", "").replace(" ", "").encode(errors="replace"))
 
 
 def _concept(line: bytes) -> Concept:
+    """`list.copy` and `str.strip` raise on a value of another type."""
     fields = json.loads(line)
     aliases, types = (list(map(str.strip, list.copy(fields.get(name) or []))) for name in ("aliases", "types"))
-    if not (name := fields["canonical_name"].strip()):
+    if not (name := fields["canonical_name"].strip()) or fields["concept_id"] in (None, ""):
         raise ValueError
     return Concept(
         str(fields["concept_id"]), name, aliases, types, fields.get("definition") and str(fields["definition"])

@@ -2,10 +2,10 @@
 
 import hashlib
 from pathlib import Path
-from typing import Any
 
 from rexkg.errors import InputError
 from rexkg.files import ASSETS, read_text
+from rexkg.graph.interfaces import Link
 from rexkg.graph.terms import spelling
 from rexkg.schema import tokenize
 
@@ -30,8 +30,8 @@ class LexiconLinker:
                     raise InputError(f"{path}, line {number}: '{term}' already belongs to '{other}'. Keep one of them.")
         self.signature = "lexicon-" + hashlib.sha256(repr(sorted(self.concepts.items())).encode()).hexdigest()[:8]
 
-    def __call__(self, term: str, node_type: str = "") -> str | None:
+    def __call__(self, term: str) -> str | None:
         return self.concepts.get(spelling(term))
 
-    def describe(self, term: str, node_type: str) -> dict[str, Any]:
-        return {}
+    def link(self, term: str, node_type: str) -> Link | None:
+        return Link(spelling(name), name) if (name := self(term)) else None

@@ -35,6 +35,7 @@ class NearAliases:
             aliases, vectorizer, neighbours = candidate_generation.LinkerPaths(*paths).load()
         else:
             aliases, vectorizer, neighbours = _build_index(kb)
+        aliases = [alias.strip() for alias in aliases]  # as the concepts' are
         whole = linking_utils.KnowledgeBase(linking_utils.Entity(*concept) for concept in kb)
         if not all(alias in whole.alias_to_cuis for alias in aliases):
             raise InputError(f"The index has aliases that {kb.path} lacks. Give linker.index the one made from it.")
@@ -76,7 +77,8 @@ def _load_index(folder: Path) -> Any:
 def _build_index(kb: KnowledgeBase) -> Any:
     """scispaCy's own builder fails with scipy 1.11 and later. This index compares with every alias, so it is exact."""
     import nmslib
-    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
+    from sklearn.pipeline import make_pipeline
 
     if len(kb.hashes) > MAX_UNINDEXED_ALIASES:
         raise InputError(
@@ -84,7 +86,9 @@ def _build_index(kb: KnowledgeBase) -> Any:
             "Give linker.index=FOLDER, or linker.threshold=1."
         )
     aliases = sorted({alias for concept in kb for alias in (concept.canonical_name, *concept.aliases) if alias})
-    vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 3), dtype=np.float32)
+    # A fitted vocabulary would drop the trigrams that a small base lacks, and make `hiatal hernia` equal `hernia`.
+    trigrams = HashingVectorizer(analyzer="char_wb", ngram_range=(3, 3), alternate_sign=False, dtype=np.float32)
+    vectorizer = make_pipeline(trigrams, TfidfTransformer())
     neighbours = nmslib.init(method="seq_search", space="cosinesimil_sparse", data_type=nmslib.DataType.SPARSE_VECTOR)
     neighbours.addDataPointBatch(vectorizer.fit_transform(aliases))
     neighbours.createIndex()

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
-from typing import Any
 
 from rexkg.errors import InputError, require_share
+from rexkg.graph.interfaces import Link
 from rexkg.graph.knowledge_base import Concept, KnowledgeBase, as_key, as_term
 from rexkg.graph.near_aliases import NearAliases, umls_file
 from rexkg.graph.opposites import must_stay_apart
@@ -33,28 +32,19 @@ class UmlsLinker:
         require_share("linker.threshold", threshold)
         if index and threshold == 1:
             raise InputError("linker.index serves near matches alone. Leave it out, or set linker.threshold=0.85.")
-        self.kb = KnowledgeBase(Path(str(kb)).expanduser() if kb else umls_file())
+        self.kb = KnowledgeBase(Path(str(kb)).expanduser().resolve() if kb else umls_file())
         self.near = NearAliases(self.kb, threshold, index, is_umls=not kb) if threshold < 1 else None
-        self.signature = f"kb-{self.kb.digest.hexdigest()[:8]}-{self.near.signature if self.near else 'exact'}"
-        self.concept = cache(self._concept)
+        self.signature = f"kb-{self.kb.checksum:08x}-{self.near.signature if self.near else 'exact'}"
+        self.links: dict[tuple[str, str], Link | None] = {}
 
-    def __call__(self, term: str, node_type: str) -> str | None:
-        concept = self.concept(term, node_type)
-        return " ".join(concept.canonical_name.lower().split()) if concept else None
+    def __deepcopy__(self, memo: object) -> "UmlsLinker":
+        return self  # a Metric's clones can share its gigabytes
 
-    def describe(self, term: str, node_type: str) -> dict[str, Any]:
-        if not (concept := self.concept(term, node_type)):
-            return {}
-        aliases = sorted({alias.lower() for alias in concept.aliases})
-        return {
-            "cui": concept.concept_id,
-            "tui": concept.types,
-            "definition": concept.definition,
-            "kb_aliases": aliases,
-        }
-
-    def _concept(self, term: str, node_type: str) -> Concept | None:
-        return next(filter(None, (self._best(alias, node_type) for alias in self._aliases(term))), None)
+    def link(self, term: str, node_type: str) -> Link | None:
+        if (term, node_type) not in self.links:
+            found = filter(None, (self._best(alias, node_type) for alias in self._aliases(term)))
+            self.links[term, node_type] = next(map(_link, found), None)
+        return self.links[term, node_type]
 
     def _aliases(self, term: str) -> Iterator[str]:
         yield term
@@ -69,6 +59,12 @@ class UmlsLinker:
             if (tier := _tier(own, node_type)) is not None
         ]
         return min(ranked, key=lambda row: row[:-1])[-1] if ranked else None
+
+
+def _link(concept: Concept) -> Link:
+    about = {"cui": concept.concept_id, "tui": concept.types, "definition": concept.definition}
+    aliases = sorted({alias.lower() for alias in concept.aliases})
+    return Link(concept.concept_id, " ".join(concept.canonical_name.lower().split()), about | {"kb_aliases": aliases})
 
 
 def _tier(concept: Concept, node_type: str) -> int | None:

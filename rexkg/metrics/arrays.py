@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from rexkg.graph.interfaces import Graph, asserted_in, edge_counts
+from rexkg.graph.interfaces import Graph, edge_counts, reports_asserting
 
 Numbers = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -25,7 +25,7 @@ class GraphArrays:
 
     @classmethod
     def of(cls, graph: Graph) -> "GraphArrays":
-        names = sorted(graph)
+        names, least = sorted(graph), graph.graph.get("settings", {}).get("min_count") or 1
         number = {name: at for at, name in enumerate(names)}
         rows = sorted((number[source], number[target], count) for (source, target), count in edge_counts(graph).items())
         edges = np.array(rows, dtype=np.int64).reshape(-1, 3)
@@ -33,7 +33,7 @@ class GraphArrays:
             np.array(names, dtype=object),
             np.array([graph.nodes[name]["type"] for name in names], dtype=str),
             np.array([graph.nodes[name]["count"] for name in names], dtype=np.int64),
-            np.array([asserted_in(graph, name) for name in names], dtype=bool),
+            np.array([reports_asserting(graph, name) >= least for name in names], dtype=bool),
             edges[:, :2],
             edges[:, 2],
         )

@@ -1,6 +1,7 @@
 """What single reports show and a corpus's graph cannot: whom a report is about, repetition, and prior studies."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache
 
@@ -13,19 +14,23 @@ from rexkg.metrics.arrays import Floats
 from rexkg.schema import Corpus, Report, Sentence
 
 STUDY = r"(?:stud(?:y|ies)|exam\w*|radiographs?|films?|x-?rays?|cxrs?|scans?|imag\w+|ct|mri?|ultrasound|priors?)"
-PRIOR_STUDY = re.compile(
-    r"\b(?:unchanged|stable|interval(?! (?:is|are|of|measur\w+)\b)|interim|again|re-?demonstrat\w+|re-?identified"
-    r"|persist\w+|improv\w+|worse\w*|resolv\w+|no longer|new|newly|previously|(?:has|have) (?:in|de)creased"
-    r"|no (?!acute)(?:\w+ )?change|not (?:\w+ )?changed"
-    r"|(?:from|than|since|to|on|with) (?:the )?(?:prior|previous) ?(?:[.,]|$)"
-    rf"|(?:prior|previous|earlier|preceding|last|comparison) (?:\S+ ){{0,2}}{STUDY}|since (?:\d|xxx|__)"
-    r"|(?:compared?|comparison) (?:is made )?(?:to|with)(?! (?:the )?(?:left|right|contralateral|other|opposite)\b))"
-    r"(?:\b|(?<=[.,\dx_]))"
+COMPARISON = re.compile(
+    rf"\b(?:prior|previous|earlier|preceding|last|comparison) (?:\S+ ){{0,2}}{STUDY}\b|\bsince (?:\d|xxx|__)"
+    r"|\b(?:from|than|since|to|on|with) (?:the )?(?:prior|previous) ?(?:[.,]|$|(?:in|and|with|but)\b)"
+    r"|\b(?:than|as) before\b"
+    r"|\b(?:compared?|comparison) (?:is made )?(?:to|with)\b(?! (?:the )?(?:left|right|contralateral|other|opposite)\b)"
 )
-NO_PRIOR_STUDY = re.compile(
+NO_COMPARISON = re.compile(
     rf"\b(?:no|without) (?:\w+ )?(?:comparisons?|priors|(?:prior|previous|old) (?:\S+ ){{0,2}}{STUDY})\b"
     r"|\b(?:recommend\w*|unavailable|not available|would be)\b"
 )
+CHANGE = re.compile(
+    r"\b(?:unchanged|stable|interim|again|re-?demonstrat\w+|re-?identified|improv\w+|worse\w*|resolv\w+|progressed"
+    r"|no longer|newly|previously|(?:in|de)creasing|(?:has|have) (?:in|de)creased|been (?:removed|withdrawn|retracted)"
+    r"|(?<!rotator )interval(?! (?:is|are|of|measur\w+)\b)|new(?! bone)|persist\w+(?! left (?:superior|svc))"
+    r"|no (?!acute)(?:\w+ )?change|not (?:\w+ )?changed)\b"
+)
+SIDES = {"left": {"left"}, "right": {"right"}, "bilateral": {"left", "right"}, "both": {"left", "right"}}
 
 
 class GraphF1:
@@ -41,6 +46,20 @@ class GraphF1:
     def __call__(self, references: list[Report], candidates: list[Report]) -> Floats:
         pairs = zip(map(self._facts, references), map(self._facts, candidates), strict=True)
         return np.array([2 * len(a & b) / (len(a) + len(b)) if a or b else 1.0 for a, b in pairs])
+
+    def sides_agree(self, references: list[Report], candidates: list[Report]) -> list[bool]:
+        """For each term to which both reports of a pair give a side, whether it is the same."""
+        pairs = zip(map(self._sides, references), map(self._sides, candidates), strict=True)
+        return [own == second[term] for first, second in pairs for term, own in first.items() if term in second]
+
+    def _sides(self, report: Report) -> dict[str, set[str]]:
+        found: dict[str, set[str]] = defaultdict(set)
+        for sentence in report.sentences:
+            for source, target, _ in sentence.relations:
+                side = SIDES.get(re.sub(r"-?sided$|ly$", "", sentence.term(source)))
+                if side and target.label != "size" and is_term(term := sentence.term(target)):
+                    found[self.concept(term)] |= side
+        return found
 
     def _facts(self, report: Report) -> set[object]:
         return set().union(*map(self.sentence_facts, report.sentences))
@@ -69,4 +88,4 @@ def refers_to_prior_study(sentence: str) -> bool:
     >>> refers_to_prior_study("stable cardiomegaly"), refers_to_prior_study("sequela of prior infection")
     (True, False)
     """
-    return bool(PRIOR_STUDY.search(sentence)) and not NO_PRIOR_STUDY.search(sentence)
+    return bool(CHANGE.search(sentence) or (COMPARISON.search(sentence) and not NO_COMPARISON.search(sentence)))

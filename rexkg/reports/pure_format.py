@@ -7,7 +7,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from rexkg.errors import InputError
+from rexkg.errors import InputError, require_at_least
 from rexkg.files import check_version
 from rexkg.reports.text import check_length
 from rexkg.schema import (
@@ -67,6 +67,7 @@ def to_document(report: Report) -> dict[str, Any]:
             [(at + a.start, at + a.end, at + b.start, at + b.end, label) for a, b, label in s.relations]
             for at, s in placed
         ],
+        **({"failed_sentences": report.failed_sentences} if report.failed_sentences else {}),
     }
 
 
@@ -84,7 +85,8 @@ def from_document(document: Any, place: str, keys: tuple[str, str] | None) -> Re
     except InputError as error:
         raise InputError(f"{place}: {error}.") from None
     check_length(sum(len(word) for words in tokens for word in words), place)
-    return Report(str(document.get("doc_key", "")), tuple(sentences))
+    require_at_least(0, f"{place}: failed_sentences", failed := document.get("failed_sentences", 0))
+    return Report(str(document.get("doc_key", "")), tuple(sentences), failed_sentences=failed)
 
 
 def _labelled(sentences: list[Sentence], entity_rows: list[Any], relation_rows: list[Any]) -> list[Sentence]:

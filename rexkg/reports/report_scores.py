@@ -48,7 +48,7 @@ def _scored_reports(rows: Rows, candidate: Corpus) -> list[Report | None]:
     for reports in (by_row, by_id) if keys == list(by_row) else (by_id, by_row):
         found = [reports.get(key) for key in keys]
         differing = [place for (place, cells), own in zip(rows, found, strict=True) if own and not _agree(cells, own)]
-        if any(found) and not differing:
+        if any(own and own.sentences for own in found) and not differing:
             return found
         faults += differing
     raise InputError(
