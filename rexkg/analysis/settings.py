@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rexkg.errors import InputError, require_at_least, require_share
+from rexkg.errors import InputError, require_at_least, require_extra, require_share
 from rexkg.sides import Content
 
 FIGURE_FORMATS = ("svg", "pdf", "png")
@@ -37,6 +37,10 @@ class AnalysisSettings:
     def __post_init__(self) -> None:
         require_at_least(20, "analysis.draws", self.draws)
         require_share("analysis.near", self.near)
+        if self.bertscore:
+            require_extra("BERTScore", "bertscore", "bert_score")
+        if absent := [path for path in self.report_scores.values() if not Path(path).expanduser().is_file()]:
+            raise InputError(f"{absent[0]} does not exist. Check the path in report_scores.")
         if self.bertscore_layer is not None:
             require_at_least(0, "analysis.bertscore_layer", self.bertscore_layer)
 

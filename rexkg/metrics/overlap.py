@@ -7,7 +7,7 @@ import numpy as np
 from rapidfuzz.distance import Indel
 from sacrebleu import BLEU
 
-from rexkg.errors import InputError, require_extra
+from rexkg.errors import InputError
 from rexkg.metrics.arrays import Floats
 
 ROUGE_WORD = re.compile(r"[a-z0-9]+")
@@ -30,7 +30,6 @@ class BertScore:
     """bert-score's F1 from one layer of a model, by default the layer that its authors chose. It is not rescaled."""
 
     def __init__(self, model: str, layer: int | None = None) -> None:
-        require_extra("BERTScore", "bertscore", "bert_score")
         from bert_score import BERTScorer
 
         try:
