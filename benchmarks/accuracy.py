@@ -1,9 +1,10 @@
-"""Precision, recall and F1 of an extractor on labelled files.
+"""Precision, recall, F1 and speed of extractors on labelled files.
 
-python benchmarks/accuracy.py LABELLED... [--extractor FOLDER]
+python benchmarks/accuracy.py LABELLED... [--extractor FOLDER...]
 """
 
 import argparse
+import time
 from pathlib import Path
 
 import rich
@@ -16,7 +17,12 @@ from rexkg.training.labelled import read_labelled
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("labelled", nargs="+", type=Path)
-    parser.add_argument("--extractor", type=Path)
+    parser.add_argument("--extractor", nargs="+", type=Path, default=[None])
     arguments = parser.parse_args()
     files = {path.name: read_labelled(path) for path in arguments.labelled}
-    rich.print(render_f1(score_extractor(Extractor(arguments.extractor), files)))
+    for extractor in map(Extractor, arguments.extractor):
+        extractor.label([("loads", "the", "model")])
+        start = time.perf_counter()
+        scores = score_extractor(extractor, files)
+        speed = sum(map(len, files.values())) / (time.perf_counter() - start)
+        rich.print(render_f1(scores), f"{extractor.name}: {speed:,.0f} sentences/s")
