@@ -7,7 +7,7 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[bertscore,dev,launchers,llm,wandb]'
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[bertscore,dev,generation,launchers,llm,wandb]'
 	touch $@
 
 demo: install

@@ -19,9 +19,15 @@ from rexkg.errors import InputError
 from rexkg.files import ASSETS
 
 PATH_OPTION = re.compile(
-    r"\+*(?:reference|candidates|input|corpus|training_corpus|report_scores|init|analysis\.bertscore|data\.(?:train|dev)"
+    r"\+*(?:reference|candidates|input|corpus|training_corpus|report_scores|init|analysis\.bertscore|generator|tags|frontal"
+    r"|lateral|(?:model\.)?(?:bart|backbone)|scoring\.(?:bleurt|bertscore)|(?:data\.)?(?:images|features|projections)"
+    r"|data\.(?:train|dev|reports|split|labels|conceptnet)"
     r"|.*(?:_dir|\.path|\.folder|\.model|\.encoder|\.kb|\.index|\.prompts))"
 )
+OTHER_JOBS = {
+    "train": ("build_chest_kg", "train_generator", "pretrain_generator", "train_backbone"),
+    "infer": ("generate",),
+}
 HYDRA_SYNTAX = re.compile(r"[,'\"{}\[\]]|^(?:null$|true$|false$|$|(?:choice|glob|range)\()")
 LIBRARY_SETTINGS = {
     "TRANSFORMERS_VERBOSITY": "error",
@@ -39,7 +45,7 @@ def run(command: str, config_path: str = "pkg://rexkg.conf") -> None:
         _set_up()  # again, since a launcher may run this in a new process
         try:
             _check_given(config)
-            import_module(f"rexkg.commands.{command}").run(config)
+            import_module(f"rexkg.commands.{_job(config, command)}").run(config)
         except (InputError, InstantiationException, OmegaConfBaseException, OSError) as error:
             cause = error.__cause__ if isinstance(error.__cause__, InputError) else error
             way_out = ". Check the path, the permissions and the free disk space." * isinstance(error, OSError)
@@ -52,6 +58,13 @@ def run(command: str, config_path: str = "pkg://rexkg.conf") -> None:
     _set_up()
     sys.argv[1:] = map(_with_quoted_paths, sys.argv[1:])
     hydra.main(config_path=config_path, config_name=command, version_base="1.3")(task)()
+
+
+def _job(config: DictConfig, command: str) -> str:
+    """An experiment may ask for another job than the command's own."""
+    if (job := config.get("job", command)) not in (command, *OTHER_JOBS.get(command, ())):
+        raise InputError(f"This experiment is not one of {command}.py. docs/generation.md gives its command.")
+    return str(job)
 
 
 def _check_given(config: DictConfig) -> None:
@@ -78,8 +91,8 @@ def _with_quoted_paths(argument: str) -> str:
     is_list = value.startswith("[") and value.endswith("]")
     paths = [os.path.expanduser(path.strip()) for path in (value[1:-1].split(",") if is_list else [value])]
     is_path = all(os.path.exists(path) or not HYDRA_SYNTAX.search(path) for path in paths)
-    is_folder = option == "output_dir" and not re.match("$|['\"]|.*\\$\\{", value)
-    if not (PATH_OPTION.fullmatch(option) and (is_path or is_folder)):
+    is_text = option in ("output_dir", "tags") and not re.match("$|['\"]|.*\\$\\{", value)
+    if not (PATH_OPTION.fullmatch(option) and (is_path or is_text)):
         return argument
     quoted = ",".join(QuotedString(path, Quote.single).with_quotes() for path in paths)
     return f"{option}=[{quoted}]" if is_list else f"{option}={quoted}"

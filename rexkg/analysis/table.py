@@ -101,6 +101,13 @@ def render_sweep(rows: list[dict[str, Any]], columns: list[str]) -> Table:
     return table
 
 
+def render_rows(rows: Mapping[str, Mapping[str, Any]], columns: list[str]) -> Table:
+    table = _table(columns)
+    for name, row in rows.items():
+        table.add_row(Text(name), *(shown(row[key]) for key in columns))
+    return table
+
+
 def _table(titles: list[str]) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, padding=(0, 1, 0, 0))
     table.add_column(overflow="fold")

@@ -35,7 +35,7 @@ def analysis_settings(config: DictConfig, candidates: list[str]) -> AnalysisSett
         _report_scores(config.report_scores, candidates),
         own.draws,
         own.near,
-        _bertscore_model(own.bertscore),
+        options.bertscore_model(own.bertscore),
         own.bertscore_layer,
     )
     settings.check_names(candidates)
@@ -58,7 +58,3 @@ def _report_scores(value: Any, candidates: list[str]) -> dict[str, str]:
     if len(paths := options.as_list(value)) != len(candidates):
         raise InputError(f"Say which candidate each file is for: 'report_scores={{{candidates[0]}:FILE}}'.")
     return dict(zip(candidates, map(str, paths), strict=True))
-
-
-def _bertscore_model(value: Any) -> str | None:
-    return "distilroberta-base" if value is True else str(value) if value else None  # CXR-Report-Metric's

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 from hydra.utils import instantiate
 from omegaconf import DictConfig, OmegaConf
-from platformdirs import user_cache_path
 from rich.console import Console
 from rich.progress import track
 
@@ -61,11 +60,7 @@ def build_pipeline(config: DictConfig, **settings: Any) -> "Pipeline":
 
 
 def _extractor(config: DictConfig) -> Labeller:
-    if not isinstance(config.cache, bool):
-        raise InputError(f"cache must be true or false, not {config.cache!r}. cache_dir=FOLDER moves the cache.")
-    settings: dict[str, Any] = {
-        "cache_dir": str(config.cache_dir or user_cache_path("rexkg")) if config.cache else None
-    }
+    settings: dict[str, Any] = {"cache_dir": options.cache_dir(config)}
     if "trainer" in config:
         if "base_url" in config.extractor:
             raise InputError("An LLM extractor runs in one process. Leave out trainer=, and raise its concurrency.")

@@ -9,8 +9,9 @@ from typing import Any
 from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import DictConfig, ListConfig, OmegaConf
+from platformdirs import user_cache_path
 
-from rexkg.errors import InputError
+from rexkg.errors import InputError, require_extra
 from rexkg.graph.building import Thresholds
 from rexkg.reports.reading import Source
 
@@ -34,6 +35,18 @@ def output_dir(config: DictConfig) -> Path:
     if not (existing.is_dir() and os.access(existing, os.W_OK)):
         raise InputError(f"output_dir={folder} cannot be written: {existing} is a file or read-only. Give another.")
     return folder
+
+
+def cache_dir(config: DictConfig) -> str | None:
+    if not isinstance(config.cache, bool):
+        raise InputError(f"cache must be true or false, not {config.cache!r}. cache_dir=FOLDER moves the cache.")
+    return str(config.cache_dir or user_cache_path("rexkg")) if config.cache else None
+
+
+def bertscore_model(value: object) -> str | None:
+    if value:
+        require_extra("BERTScore", "bertscore", "bert_score")
+    return "distilroberta-base" if value is True else str(value) if value else None  # CXR-Report-Metric's
 
 
 def thresholds(config: DictConfig) -> Thresholds:

@@ -1,12 +1,8 @@
 """Labelled sentences → an extractor."""
 
-import logging
-import warnings
 from functools import partial
 from pathlib import Path
 
-from hydra.utils import instantiate
-from lightning import seed_everything
 from omegaconf import DictConfig, OmegaConf
 from rich.console import Console
 from rich.text import Text
@@ -16,31 +12,19 @@ from rexkg.analysis.table import render_f1
 from rexkg.commands import options, trainers
 from rexkg.commands.building import frozen
 from rexkg.commands.output import recording
-from rexkg.errors import InputError, require_at_least
+from rexkg.errors import InputError
 from rexkg.extraction.pure import Pure, PureSettings
 from rexkg.extraction.saving import fingerprint, load_pure
 from rexkg.files import ASSETS, staged
 from rexkg.graph.saving import signature
-from rexkg.tracking.local import Tracker
 from rexkg.training.augmentation import Augmentation
 from rexkg.training.data import PureDataModule
 from rexkg.training.fitting import Checkpoints, fit, save_with_scores
-from rexkg.training.modules import Optimization
-
-NEEDLESS_ADVICE = (
-    *("does not have many workers", "smaller than the logging interval", "exists and is not empty", "in eval mode"),
-    *("LeafSpec", "sync_dist=True", "wandb run already in progress"),
-)
+from rexkg.training.optimization import Optimization
 
 
 def run(config: DictConfig) -> None:
-    folder, is_first_process = options.output_dir(config), trainers.is_first_process()
-    require_at_least(0, "seed", config.seed)
-    require_at_least(1, "trainer.max_epochs", config.trainer.max_epochs)
-    tracker = instantiate(config.logger) if is_first_process else Tracker()
-    logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
-    warnings.filterwarnings("ignore", f".*(?:{'|'.join(NEEDLESS_ADVICE)})")
-    seed_everything(config.seed, verbose=False)
+    folder, is_first_process, tracker = options.output_dir(config), trainers.is_first_process(), trainers.start(config)
     model = _model(config)
     data = PureDataModule(
         [str(path) for path in options.as_list(config.data.train)],

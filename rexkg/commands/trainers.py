@@ -1,12 +1,14 @@
 """The `trainer` settings → Lightning's Trainer, or the Fabric that shares out extraction."""
 
+import logging
 import os
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from hydra.utils import instantiate
-from lightning import Callback, Fabric, Trainer
+from lightning import Callback, Fabric, Trainer, seed_everything
 from lightning.fabric.plugins.environments.slurm import SLURMEnvironment
 from lightning.fabric.utilities.exceptions import MisconfigurationException
 from lightning.pytorch.loggers import CSVLogger
@@ -14,9 +16,24 @@ from lightning.pytorch.utilities import rank_zero_only
 from omegaconf import DictConfig
 
 from rexkg.commands import options
-from rexkg.errors import InputError
+from rexkg.errors import InputError, require_at_least
 from rexkg.extraction.hardware import choose_device, has_fast_bf16
 from rexkg.tracking.local import Tracker
+
+NEEDLESS_ADVICE = (
+    *("does not have many workers", "smaller than the logging interval", "exists and is not empty", "in eval mode"),
+    *("LeafSpec", "sync_dist=True", "wandb run already in progress"),
+)
+
+
+def start(config: DictConfig) -> Tracker:
+    """What every training command does first."""
+    require_at_least(0, "seed", config.seed)
+    require_at_least(1, "trainer.max_epochs", config.trainer.max_epochs)
+    logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
+    warnings.filterwarnings("ignore", f".*(?:{'|'.join(NEEDLESS_ADVICE)})")
+    seed_everything(config.seed, verbose=False)
+    return instantiate(config.logger) if is_first_process() else Tracker()
 
 
 def is_first_process() -> bool:
@@ -36,6 +53,7 @@ def build_trainer(config: DictConfig, tracker: Tracker, callbacks: list[Callback
     if config.trainer.precision == "auto":
         is_fast = has_fast_bf16(choose_device(device(config)))
         settings["precision"] = "bf16-mixed" if is_fast else "32-true"
+    settings.setdefault("use_distributed_sampler", False)  # the modules share out each batch themselves
     settings["callbacks"] = [*callbacks, *(instantiate(config.trainer.get("callbacks")) or [])]
     settings["logger"] = [CSVLogger(options.output_dir(config), "logs"), *tracker.lightning_loggers()]
     with _explained():

@@ -35,9 +35,11 @@ class BertScore:
         try:
             self.scorer = BERTScorer(model, layer, use_fast_tokenizer=True)
         except (KeyError, AssertionError):
-            raise InputError(f"BERTScore needs one of the layers of '{model}': analysis.bertscore_layer=N.") from None
+            raise InputError(f"BERTScore needs one of the layers of '{model}': set bertscore_layer=N.") from None
         except (OSError, ValueError):
-            raise InputError(f"BERTScore cannot load '{model}'. Give analysis.bertscore a name or a folder.") from None
+            raise InputError(
+                f"BERTScore cannot load '{model}'. Give the bertscore option a name or a folder."
+            ) from None
         tokenizer, positions = self.scorer._tokenizer, self.scorer._model.config.max_position_embeddings
         tokenizer.model_max_length = min(tokenizer.model_max_length, positions)  # where bert-score cuts long reports
         self.signature = f"{model.rstrip('/').rpartition('/')[2]}-layer{self.scorer.num_layers}"

@@ -48,7 +48,10 @@ def parse_open_i(content: bytes, place: str) -> Record:
     if not sections:
         raise InputError(f"{place} has no AbstractText. Of XML, only Open-i's reports are read.")
     uid = root.find("uId")
-    return Record(place, {"uid": Path(place).stem if uid is None else uid.get("id"), **sections})
+    # The archive does not say which view an image is. The frontal one mostly comes first.
+    views = dict(zip(("frontal", "lateral"), (image.get("id") for image in root.iter("parentImage")), strict=False))
+    tags = ";".join(tag.text or "" for tag in root.iter("major"))
+    return Record(place, {"uid": Path(place).stem if uid is None else uid.get("id"), **sections, "mesh": tags, **views})
 
 
 def _is_report(name: str) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -47,7 +47,7 @@ def read_reports(source: Source | str | Path, section: str = "findings", generat
     """
     source = source if isinstance(source, Source) else Source(source)
     check_section(section)
-    records = _records(source)
+    records = read_records(source)
     if not records:
         raise InputError(f"{source.path} holds no reports. Check the path.")
     is_pure = isinstance(records[0].fields.get("sentences"), list)
@@ -67,7 +67,7 @@ def _from_table(source: Source, records: list[Record], section: str, generated: 
     columns = _columns(source, records)
     text_columns, id_column = columns.text(section, generated, source.text_column), columns.id(source.id_column)
     chosen, splits = _in_split(source, records, columns.split())
-    ids = [_cell(record, id_column) for record in chosen]
+    ids = [cell(record, id_column) for record in chosen]
     unnamed = "row " if any(ids) else ""
     reports = [
         _report(record, id or f"{unnamed}{number}", text_columns, section)
@@ -80,13 +80,14 @@ def _from_table(source: Source, records: list[Record], section: str, generated: 
 
 
 def holds_both_sides(source: Source) -> bool:
-    columns = _columns(source, _records(source))
+    columns = _columns(source, read_records(source))
     return bool(columns.matching(GENERATED)) and not GENERATED.fullmatch(plain(columns.text("both", False, None)[0]))
 
 
-def _records(source: Source) -> list[Record]:
+def read_records(source: Source, names: Sequence[str] = ()) -> list[Record]:
+    """`names` are further columns that help to find the header."""
     path, ending = source.file, suffix(source.file)
-    chosen = [name for name in (source.text_column, source.id_column) if name and plain(name) != "none"]
+    chosen = [name for name in (source.text_column, source.id_column, *names) if name and plain(name) != "none"]
     if not path.exists():
         raise InputError(f"{source.path} does not exist. Check the path; it is read from {Path.cwd()}.")
     if path.is_dir() or ending in (".tar", ".tgz", ".zip"):
@@ -108,23 +109,23 @@ def _records(source: Source) -> list[Record]:
 def _columns(source: Source, records: list[Record]) -> Columns:
     names = dict.fromkeys(name for record in records for name in record.fields)
     sample = [record.fields for record in records[:: len(records) // SAMPLED_ROWS + 1]]
-    nested = {name for row in sample for name, cell in row.items() if isinstance(cell, dict)}  # labels, never text
+    nested = {name for row in sample for name, own in row.items() if isinstance(own, dict)}  # labels, never text
     cells = {name: [row[name] for row in sample if row.get(name)] for name in names if name not in nested}
     return Columns(source.path, cells)
 
 
 def _in_split(source: Source, records: list[Record], column: str | None) -> tuple[list[Record], str]:
     """The records of the chosen split, and words that say which those are. A file without splits counts whole."""
-    splits = sorted({_cell(record, column).lower() for record in records} - {""}) if column else []
+    splits = sorted({cell(record, column).lower() for record in records} - {""}) if column else []
     if source.split is None or not splits:
         return records, f", splits {', '.join(splits)} (split=NAME takes one)" * (len(splits) > 1)
     if source.split.lower() not in splits:
         choice = f"Choose from {', '.join(splits)} with split=NAME or, {PER_FILE.format('split')}"
         raise InputError(f"{source.path} has no split '{source.split}'. {choice}.")
-    return [r for r in records if _cell(r, column).lower() == source.split.lower()], f", split {source.split}"
+    return [r for r in records if cell(r, column).lower() == source.split.lower()], f", split {source.split}"
 
 
-def _cell(record: Record, column: str | None, strip: bool = True) -> str:
+def cell(record: Record, column: str | None, strip: bool = True) -> str:
     value: Any = record.fields.get(column) if column else None
     if isinstance(value, list) and len(value) <= 1:
         value = value[0] if value else None
@@ -139,16 +140,16 @@ def _report(record: Record, id: str, columns: list[str], section: str) -> Report
     """The text of several columns is joined by blank lines."""
     text, sentences, starts = "", list[Sentence](), list[int]()
     for column in columns:
-        cell = _cell(record, column, strip=False)
-        check_length(len(cell), record.place)
+        content = cell(record, column, strip=False)
+        check_length(len(content), record.place)
         # A column that is named for one section holds that section, whichever was asked for.
         own = next((name for name, pattern in SECTION_TEXT.items() if pattern.fullmatch(plain(column))), None)
-        part = parse_report(cell, id, section if section in ("both", "all") else own or section, bool(own))
+        part = parse_report(content, id, section if section in ("both", "all") else own or section, bool(own))
         if len(columns) == 1:
             return part
         sentences += part.sentences
         starts += [len(clean(text)) + start for start in part.starts]
-        text += cell + "\n\n"
+        text += content + "\n\n"
     return Report(id, tuple(sentences), text.removesuffix("\n\n"), tuple(starts))
 
 

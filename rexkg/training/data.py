@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from lightning import LightningDataModule
 from torch.utils.data import DataLoader
@@ -59,11 +60,11 @@ class PureDataModule(LightningDataModule):
         windows.sort(key=lambda window: len(window.tokens) * draw.uniform(0.9, 1.1))  # like lengths need less padding
         batches = self._batches(windows)
         draw.shuffle(batches)
-        return _loader(batches)
+        return batch_loader(batches)
 
     def val_dataloader(self) -> DataLoader[list[Sentence]]:
         windows = self._windows(list(chain(*self.dev.values())))
-        return _loader(self._batches(sorted(windows, key=lambda window: len(window.tokens))))
+        return batch_loader(self._batches(sorted(windows, key=lambda window: len(window.tokens))))
 
     def transfer_batch_to_device(self, batch: list[Sentence], device: object, dataloader_idx: int) -> list[Sentence]:
         return batch  # it holds no tensor, and Lightning would visit every word in search of one
@@ -75,7 +76,7 @@ class PureDataModule(LightningDataModule):
         return [sentences[start : start + self.batch_size] for start in range(0, len(sentences), self.batch_size)]
 
 
-def _loader(batches: list[list[Sentence]]) -> DataLoader[list[Sentence]]:
+def batch_loader(batches: list[list[Any]]) -> DataLoader[list[Any]]:
     return DataLoader(batches, batch_size=None, collate_fn=list)  # type: ignore[arg-type]
 
 

@@ -19,7 +19,8 @@ from rexkg.extraction.saving import save_pure
 from rexkg.files import read_text, write_json
 from rexkg.training.data import PureDataModule
 from rexkg.training.f1 import score_extractor
-from rexkg.training.modules import Optimization, stages
+from rexkg.training.modules import stages
+from rexkg.training.optimization import Optimization, Optimized
 
 
 @dataclass
@@ -29,6 +30,7 @@ class Checkpoints:
     folder: Path
     settings: str
     resume: bool = False
+    is_started: bool = False
 
     def __post_init__(self) -> None:
         exist = any(self.folder.glob("*/last.ckpt"))
@@ -42,11 +44,12 @@ class Checkpoints:
 
     def start(self) -> None:
         """A new run never reads older checkpoints. It moves them aside, in case `resume` was only forgotten."""
-        if not self.resume and self.folder.exists():
+        if not (self.resume or self.is_started) and self.folder.exists():
             shutil.rmtree(aside := self.folder.with_name(f"{self.folder.name}-previous"), ignore_errors=True)
             self.folder.rename(aside)
         self.folder.mkdir(parents=True, exist_ok=True)
         (self.folder / "settings.json").write_text(self.settings, encoding="utf-8")
+        self.is_started = True
 
 
 def fit(
@@ -57,22 +60,27 @@ def fit(
     checkpoints: Checkpoints,
 ) -> None:
     """Train `model`, and leave it with the weights that had the best dev F1."""
-    for number, stage in enumerate(stages(model)):
-        folder = checkpoints.folder / stage.stage
-        checkpoint = partial(ModelCheckpoint, folder, enable_version_counter=False)
-        best = checkpoint(filename="best", monitor="dev/f1", mode="max")
-        trainer = make_trainer(
-            callbacks=[best, checkpoint(filename="last")],
-            default_root_dir=folder,  # or Slurm's requeue checkpoints would be shared by all runs
-            reload_dataloaders_every_n_epochs=1,
-            use_distributed_sampler=False,
-        )
-        if number == 0 and trainer.is_global_zero:
-            checkpoints.start()
-        module, last = stage(model, optimization, data.seed), folder / "last.ckpt"
-        trainer.fit(module, data, ckpt_path=last if checkpoints.resume and last.exists() else None, weights_only=True)
-        if (chosen := Path(str(best.dirpath), "best.ckpt")).exists():  # there is none if validation is turned off
-            module.load_state_dict(torch.load(chosen, "cpu", weights_only=True)["state_dict"])
+    for stage in stages(model):
+        fit_module(stage(model, optimization, data.seed), make_trainer, checkpoints, datamodule=data)
+
+
+def fit_module(module: Optimized, make_trainer: Callable[..., Trainer], checkpoints: Checkpoints, **data: Any) -> float:
+    """Leaves the module with the weights of its best epoch, and returns their score."""
+    folder = checkpoints.folder / module.stage
+    checkpoint = partial(ModelCheckpoint, folder, enable_version_counter=False)
+    best = checkpoint(filename="best", monitor=module.monitor, mode="max")
+    trainer = make_trainer(
+        callbacks=[best, checkpoint(filename="last")],
+        default_root_dir=folder,  # or Slurm's requeue checkpoints would be shared by all runs
+        reload_dataloaders_every_n_epochs=1,
+    )
+    if trainer.is_global_zero:
+        checkpoints.start()
+    last = folder / "last.ckpt"
+    trainer.fit(module, **data, ckpt_path=last if checkpoints.resume and last.exists() else None, weights_only=True)
+    if (chosen := Path(str(best.dirpath), "best.ckpt")).exists():  # there is none if validation is turned off
+        module.load_state_dict(torch.load(chosen, "cpu", weights_only=True)["state_dict"])
+    return float(best.best_model_score or 0)
 
 
 def save_with_scores(model: Pure, data: PureDataModule, folder: Path, device: str) -> dict[str, Any]:

@@ -1,0 +1,25 @@
+# @package _global_
+# KGVL-BART on IU X-Ray, with settings for a CPU.
+defaults:
+  - chest_kg
+
+job: train_generator
+
+optimizer:
+  encoder_lr: 1.5e-4  # of BART
+  head_lr: 1e-3  # of the graph layer and the images' projection
+  warmup: 0.06
+  beta2: 0.98
+
+trainer:
+  max_epochs: 5
+
+decoding:
+  beams: 4
+  length_penalty: 1.0
+  samples: 12  # if any, the beam or sample that agrees most with the samples is chosen
+
+scoring:
+  bertscore: false  # true, or a model's name or folder
+  bertscore_layer: null
+  bleurt: null  # a checkpoint in transformers' form

@@ -1,0 +1,1 @@
+backbone: microsoft/resnet-50  # any transformers vision model, by name or folder
