@@ -46,9 +46,7 @@ def as_examples(studies: Sequence[Study], features: Features | None, progress: P
     steps = progress.steps(studies, len(studies), "Reading images")
     views = [[features(name) if name else None for name in study.views] for study in steps]
     if not (found := [vector for own in views for vector in own if vector is not None]):
-        raise InputError(
-            "No image of these studies was found. Check their names (Kaggle's are in its projections), and the images' path."
-        )
+        raise InputError("No image of these studies was found. Check the images' path, and their names or projections.")
     if absent := sum(bool(name) for study in studies for name in study.views) - len(found):
         progress.say(f"{len(found):,} images were found. {absent:,} were not, and count as missing views.")
     filled = (np.stack([np.zeros_like(found[0]) if vector is None else vector for vector in own]) for own in views)
