@@ -1,5 +1,6 @@
 import json
 import tarfile
+from dataclasses import replace
 from pathlib import Path
 
 import networkx as nx
@@ -8,6 +9,7 @@ from conftest import SAMPLE, write_csv
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rexkg import Thresholds
 from rexkg.errors import InputError
 from rexkg.generation.chest_kg import build_chest_kg
 from rexkg.generation.grounding import Grounder
@@ -29,7 +31,9 @@ TRIPLES = [
 
 @pytest.fixture(scope="module")
 def built(pipeline):
-    return build_chest_kg(read_studies(SAMPLE / "tagged.csv"), pipeline)
+    return build_chest_kg(
+        read_studies(SAMPLE / "tagged.csv"), replace(pipeline, thresholds=Thresholds(merge_threshold=2))
+    )
 
 
 def test_the_graph_is_a_hierarchy_with_the_eight_relations(built):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from rexkg.graph.interfaces import Embed, Graph
 from rexkg.graph.terms import spelling
 from rexkg.metrics.arrays import Floats, GraphArrays, Numbers, look_up
 
-ROWS_AT_ONCE = 1024
+ROWS_AT_ONCE, SHORTLIST = 1024, 48
 BELOW_ONE = 1 - 1e-7  # only a shared name or alias is a perfect match, however a cosine rounds
 
 
@@ -44,6 +45,7 @@ class Aligner:
         self.sharing = np.array(list(pairs), dtype=np.int64).reshape(-1, 3)  # two nodes, and if their names differ
 
     def __call__(self, reference: GraphArrays | None = None, candidate: GraphArrays | None = None) -> Alignment:
+        is_sample = candidate is not None
         reference, candidate = reference or self.reference, candidate or self.candidate
         size = len(reference.names)
         matches, similarity, renamed = np.full(size, -1), np.zeros(size), np.ones(size, dtype=bool)
@@ -53,8 +55,17 @@ class Aligner:
         node, holder, differs = sharing[reference.counts[sharing[:, 0]] > 0].T
         matches[node], similarity[node], renamed[node] = holder, 1, differs
         rest = np.flatnonzero((matches < 0) & (reference.counts > 0))
+        if len(rest) and is_sample and candidate.counts.any():
+            choices, cosines = (table[rest] for table in self._shortlists)
+            in_sample = candidate.counts[choices] > 0
+            rows, first = np.flatnonzero(has_one := in_sample.any(axis=1)), in_sample.argmax(axis=1)[has_one]
+            matches[rest[rows]], similarity[rest[rows]], rest = (
+                choices[rows, first],
+                cosines[rows, first],
+                rest[~has_one],
+            )
         if len(rest) and candidate.counts.any():
-            matches[rest], similarity[rest] = self._nearest(reference.names[rest].tolist(), candidate)
+            matches[rest], similarity[rest] = (own[:, 0] for own in self._nearest(reference.names[rest], candidate, 1))
 
         owning = _best(matches, -similarity, renamed, -reference.counts, among=matches + 1)
         owners = np.full(len(candidate.names), -1)
@@ -66,13 +77,28 @@ class Aligner:
         found = np.bincount(places, weights, len(reference.ends) + 1)[:-1].astype(np.int64)
         return Alignment(reference, candidate, matches, similarity, ends, weights, found)
 
-    def _nearest(self, names: list[str], candidate: GraphArrays) -> tuple[Numbers, Floats]:
+    @cached_property
+    def _shortlists(self) -> tuple[Numbers, Floats]:
+        """A sample's nearest node is nearly always among the whole's few nearest, which saves comparing with all."""
+        return self._nearest(self.reference.names, self.candidate, SHORTLIST)
+
+    def _nearest(self, names: np.ndarray, candidate: GraphArrays, count: int) -> tuple[Numbers, Floats]:
+        """The nearest candidate nodes and their cosines, best first: [names, count]."""
         choices = np.argsort(-candidate.counts, kind="stable")[: np.count_nonzero(candidate.counts)]
-        vectors = self.embed(candidate.names[choices].tolist()).astype(float)
-        chunks = (names[start : start + ROWS_AT_ONCE] for start in range(0, len(names), ROWS_AT_ONCE))
-        cosines = ((self.embed(chunk) @ vectors.T).clip(0, BELOW_ONE) for chunk in chunks)
-        places, nearest = zip(*((rows.argmax(axis=1), rows.max(axis=1)) for rows in cosines), strict=True)
+        vectors, places, nearest = self.embed(candidate.names[choices].tolist()).astype(float), [], []
+        for start in range(0, len(names), ROWS_AT_ONCE):
+            cosines = (self.embed(names[start : start + ROWS_AT_ONCE].tolist()) @ vectors.T).clip(0, BELOW_ONE)
+            places.append(best := _largest(cosines, count))
+            nearest.append(np.take_along_axis(cosines, best, 1))
         return choices[np.concatenate(places)], np.concatenate(nearest)
+
+
+def _largest(values: Floats, count: int) -> Numbers:
+    """The places of each row's largest values, in order. A single place is the first of its equals."""
+    if count == 1:
+        return np.argmax(values, axis=1, keepdims=True)
+    places = np.sort(np.argpartition(-values, min(count, values.shape[1]) - 1)[:, :count])
+    return np.take_along_axis(places, np.argsort(-np.take_along_axis(values, places, 1), kind="stable"), 1)
 
 
 def spellings(graph: Graph, node: str) -> set[str]:
