@@ -67,7 +67,7 @@ def generate(
     # A third of all studies share the report of `normal`, so it gets a batch's samples to itself.
     alone = [key for key in order if key == (NORMAL, b"")]
     others = [key for key in order if key not in alone]
-    batches = [*([key] for key in alone), *(others[at : at + size] for at in range(0, len(others), size))]
+    batches = [[key] for key in alone] + [others[at : at + size] for at in range(0, len(others), size)]
     device, reports = model.bart.device, dict[object, str]()
     with (
         torch.random.fork_rng(),

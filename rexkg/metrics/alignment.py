@@ -56,7 +56,7 @@ class Aligner:
         matches[node], similarity[node], renamed[node] = holder, 1, differs
         rest = np.flatnonzero((matches < 0) & (reference.counts > 0))
         if len(rest) and is_sample and candidate.counts.any():
-            choices, cosines = (table[rest] for table in self._shortlists)
+            choices, cosines = self._shortlists[0][rest], self._shortlists[1][rest]
             in_sample = candidate.counts[choices] > 0
             rows, first = np.flatnonzero(has_one := in_sample.any(axis=1)), in_sample.argmax(axis=1)[has_one]
             matches[rest[rows]], similarity[rest[rows]], rest = (
@@ -96,7 +96,7 @@ class Aligner:
 def _largest(values: Floats, count: int) -> Numbers:
     """The places of each row's largest values, in order. A single place is the first of its equals."""
     if count == 1:
-        return np.argmax(values, axis=1, keepdims=True)
+        return np.asarray(np.argmax(values, axis=1, keepdims=True), dtype=np.int64)
     places = np.sort(np.argpartition(-values, min(count, values.shape[1]) - 1)[:, :count])
     return np.take_along_axis(places, np.argsort(-np.take_along_axis(values, places, 1), kind="stable"), 1)
 
