@@ -24,7 +24,7 @@ VARIANTS = {
     "chrf++": "sacreBLEU's corpus chrF with word order 2, case kept",
     "meteor": "mean of NLTK's, with WordNet, lower case",
 }
-NO_METEOR = "it needs the generation extra, and WordNet: python -m nltk.downloader wordnet"
+NO_METEOR = "it needs the generation extra, and a WordNet that NLTK accepts: python -m nltk.downloader wordnet"
 
 
 def text_scores(references: Sequence[str], reports: Sequence[str]) -> dict[str, float]:
@@ -105,5 +105,5 @@ def _meteor(references: Sequence[str], reports: Sequence[str]) -> list[float]:
 def _has_wordnet() -> bool:
     try:
         return bool(find_spec("nltk") and _meteor(["a"], ["b"]))
-    except LookupError:
+    except (LookupError, OSError):  # NLTK also refuses a copy that is hard-linked, as conda's is
         return False
