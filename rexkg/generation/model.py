@@ -52,7 +52,7 @@ class Example(NamedTuple):
 class KgvlBart(nn.Module):
     """It reads with BART's whole vocabulary, and writes with `vocabulary` alone: the tokens of its training reports.
 
-    Reports use a twentieth of BART's tokens, so this saves a quarter of the work.
+    Reports use a twentieth of BART's tokens, so the output layer is that much smaller.
     """
 
     def __init__(

@@ -21,7 +21,7 @@ def bleu(references: Sequence[str], candidates: Sequence[str], orders: Sequence[
 
 
 def rouge_l(references: Sequence[str], candidates: Sequence[str]) -> Floats:
-    """rouge-score's F without stemming. That library's own table of subsequences takes minutes on CT reports."""
+    """rouge-score's F without stemming. That library's own table of subsequences is quadratic, in pure Python."""
     words = ([ROUGE_WORD.findall(text.lower()) for text in texts] for texts in (references, candidates))
     return np.array([Indel.normalized_similarity(a, b) if a and b else 0.0 for a, b in zip(*words, strict=True)])
 
