@@ -1,8 +1,10 @@
 """Entry points. They import next to nothing, so that help and mistyped options answer at once."""
 
+import ctypes
 import gc
 import logging
 import os
+import platform
 import re
 import sys
 from importlib import import_module
@@ -28,6 +30,7 @@ OTHER_JOBS = {
     "train": ("build_chest_kg", "train_generator", "pretrain_generator", "train_backbone"),
     "infer": ("generate",),
 }
+TRUSTED_TARGETS = ("rexkg.*", "lightning.*")  # what a `_target_` may name
 HYDRA_SYNTAX = re.compile(r"[,'\"{}\[\]]|^(?:null$|true$|false$|$|(?:choice|glob|range)\()")
 LIBRARY_SETTINGS = {
     "TRANSFORMERS_VERBOSITY": "error",
@@ -38,6 +41,7 @@ LIBRARY_SETTINGS = {
     "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "64",
     "LRU_CACHE_CAPACITY": "64",
 }
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # mallopt(3)
 
 
 def run(command: str, config_path: str = "pkg://rexkg.conf") -> None:
@@ -57,7 +61,8 @@ def run(command: str, config_path: str = "pkg://rexkg.conf") -> None:
 
     _set_up()
     sys.argv[1:] = map(_with_quoted_paths, sys.argv[1:])
-    hydra.main(config_path=config_path, config_name=command, version_base="1.3")(task)()
+    targets = [*TRUSTED_TARGETS, *os.environ.get("REXKG_TARGETS", "").split()]
+    hydra.main(config_path=config_path, config_name=command, execution_whitelist=targets)(task)()
 
 
 def _job(config: DictConfig, command: str) -> str:
@@ -81,8 +86,11 @@ def _set_up() -> None:
         os.environ.setdefault(name, value)
     logging.getLogger().setLevel(logging.WARNING)
     logging.getLogger("hydra").setLevel(logging.INFO)
-    OmegaConf.register_new_resolver("assets", lambda name: str(ASSETS / name), replace=True)
+    OmegaConf.register_resolver("assets", lambda name: str(ASSETS / name), replace=True)
     gc.set_threshold(200_000)  # a corpus is millions of small tuples without cycles, which the default scans in vain
+    if platform.libc_ver()[0] == "glibc":  # which would hand each batch's memory back, and fault it in again
+        ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 32 * 2**20)
+        ctypes.CDLL(None).mallopt(M_TRIM_THRESHOLD, 2**31 - 1)
 
 
 def _with_quoted_paths(argument: str) -> str:

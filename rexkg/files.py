@@ -40,7 +40,7 @@ def read_bytes(path: Path) -> bytes:
             check_unpacked_size(file.seek(MAX_UNPACKED_BYTES + 1), path)  # seeking keeps nothing in memory
             file.seek(0)
             return file.read()
-    except (gzip.BadGzipFile, EOFError, zlib.error):
+    except gzip.BadGzipFile, EOFError, zlib.error:
         raise InputError(f"{path} is not a whole gzip file. Copy or download it again.") from None
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
@@ -68,7 +68,7 @@ def read_json_values(path: Path) -> list[tuple[str, Any]]:
         except json.JSONDecodeError as error:
             place = f"{path}, line {error.lineno}, column {error.colno}"
             raise InputError(f"{place}: not valid JSON ({error.msg}). Mend it, or export the file again.") from None
-        except (RecursionError, ValueError):
+        except RecursionError, ValueError:
             raise InputError(f"{path}, line {line}: the JSON is nested too deeply, or a number is too long.") from None
         values.append((f"{path}, line {line}", value))
     return values

@@ -76,7 +76,7 @@ class Pipeline:
 
     def analyse(
         self, reference: Content, candidates: Mapping[str, Content], settings: AnalysisSettings | None = None
-    ) -> "Analysis":
+    ) -> Analysis:
         """All that evaluate.py gives: scores, tables, figures and the page."""
         first, *others = self.sides(self.prepare(reference, candidates))
         named = dict(zip(candidates, others, strict=True))
@@ -113,7 +113,7 @@ class Pipeline:
 
     def analysis(
         self, reference: Side, candidates: Mapping[str, Side], results: Mapping[str, Any], settings: AnalysisSettings
-    ) -> "Analysis":
+    ) -> Analysis:
         from rexkg.analysis.analyst import Analyst  # pandas and matplotlib take a second that scoring need not wait for
         from rexkg.analysis.comparison import Scoring
 

@@ -37,7 +37,7 @@ def read_runs(folder: Path) -> dict[str, Run]:
             check_version(content := read_json(file), FORMAT_VERSION, file)
             content.pop("format_version")
             runs[file.parent.relative_to(folder).as_posix()] = Run(**content)
-        except (AttributeError, KeyError, TypeError):
+        except AttributeError, KeyError, TypeError:
             raise InputError(
                 f"{file} is not the record of a run. Give a folder that holds only rexkg's output."
             ) from None
@@ -65,7 +65,7 @@ def sweep_rows(runs: dict[str, Run]) -> list[dict[str, Any]]:
     ]
 
 
-def plot_sweep(rows: list[dict[str, Any]], swept: list[str], scores: list[str]) -> "Figure":
+def plot_sweep(rows: list[dict[str, Any]], swept: list[str], scores: list[str]) -> Figure:
     """A panel for each score, over the first swept option, with a line for each name and each value of the others."""
     from matplotlib.figure import Figure
 

@@ -12,7 +12,7 @@ from rich.progress import track
 
 from rexkg.commands import options
 from rexkg.errors import InputError
-from rexkg.extraction.labeller import Labeller, Progress, Step
+from rexkg.extraction.labeller import Labeller, Progress
 from rexkg.reports.reading import Source
 from rexkg.sides import Content, read
 
@@ -44,7 +44,7 @@ def _part(config: DictConfig) -> Any:
     return _instantiate(sweep, frozen(config)) if (sweep := options.sweep_name()) else instantiate(config)
 
 
-def build_pipeline(config: DictConfig, **settings: Any) -> "Pipeline":
+def build_pipeline(config: DictConfig, **settings: Any) -> Pipeline:
     from rexkg.pipeline import Pipeline  # brings in torch, which a fault in a file need not wait for
 
     return Pipeline(
@@ -74,7 +74,7 @@ def _extractor(config: DictConfig) -> Labeller:
 
 
 class OnConsole(Progress):
-    def steps(self, steps: Iterable[Step], count: int, description: str) -> Iterable[Step]:
+    def steps[Step](self, steps: Iterable[Step], count: int, description: str) -> Iterable[Step]:
         return track(steps, description, count, console=Console(stderr=True), disable=not count)
 
     def say(self, message: str) -> None:

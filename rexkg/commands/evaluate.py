@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from rexkg.pipeline import Prepared
 
 # The last run's extractions and counts. Most points of a sweep change neither.
-_prepared: dict[object, list["Prepared"]] = {}
+_prepared: dict[object, list[Prepared]] = {}
 
 
 def run(config: DictConfig) -> None:

@@ -88,9 +88,9 @@ def untrained(config: DictConfig, train: Sequence[Example], triples: list[Triple
     chosen = {key: value for key, value in config.model.items() if key not in ("bart", "backbone", "images")}
     settings = KgvlSettings(**chosen, image_width=0 if train[0].features is None else train[0].features.shape[1])
     way_out = "Give model.bart a folder, or a name such as facebook/bart-base."
-    bart, tokenizer = load_pretrained(
-        str(config.model.bart), way_out, kind=AutoModelForSeq2SeqLM, dropout=settings.dropout
-    )
+    # bart-base also drops attention weights and activations, which takes a CPU a third of each step.
+    dropouts: dict[str, Any] = {"dropout": settings.dropout, "attention_dropout": 0.0, "activation_dropout": 0.0}
+    bart, tokenizer = load_pretrained(str(config.model.bart), way_out, kind=AutoModelForSeq2SeqLM, **dropouts)
     if not isinstance(bart, BartForConditionalGeneration):
         raise InputError(f"{config.model.bart} is no BART. {way_out}")
     if max(settings.max_input_tokens, settings.max_report_tokens + 1) > bart.config.max_position_embeddings:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from wandb_workspaces.reports.v2 import Report
 
 
-def comparison_report(runs: Sequence[Run], entity: str) -> "Report":
+def comparison_report(runs: Sequence[Run], entity: str) -> Report:
     """The panels name W&B's own keys, so they show whatever the group holds when the report is opened."""
     import wandb_workspaces.reports.v2 as wr
     from wandb_workspaces import expr

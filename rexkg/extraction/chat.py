@@ -89,7 +89,7 @@ class Chat:
                 raise Unanswered("refused")
             items = list.copy(json.loads(choice.message.content)[name])  # raises unless it is a list
             return [{field: str.strip(item[field]) for field in fields} for item in items]
-        except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
+        except AttributeError, LookupError, RecursionError, TypeError, ValueError:
             raise Unanswered("not in the form asked for") from None
 
     def give_up(self, message: str) -> NoReturn:
@@ -112,7 +112,7 @@ class Chat:
                 self.give_up(f"{self.host} answers with status {status}. {way_out}")
             about = f" about {error.param}" if error.param in (*self.settings, *content) else ""
             raise (Outage if status >= 500 else Unanswered)(f"status {status}{about}") from None
-        except (openai.APIError, ValueError):
+        except openai.APIError, ValueError:
             raise Unanswered("not in the form asked for") from None
 
     def _wait_for_turn(self, request: object) -> None:

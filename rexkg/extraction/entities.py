@@ -20,7 +20,7 @@ class Spans(NamedTuple):
     end: Tensor
     label: Tensor
 
-    def where(self, keep: Tensor) -> "Spans":
+    def where(self, keep: Tensor) -> Spans:
         return Spans(*(field[keep] for field in self))
 
     def words(self) -> tuple[Tensor, Tensor]:

@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
 from functools import cached_property
-from itertools import islice
+from itertools import batched
 from pathlib import Path
-from typing import TypeVar
 
 import torch
 
@@ -19,8 +18,6 @@ from rexkg.extraction.saving import fingerprint, load_pure
 from rexkg.extraction.windows import join, window_starts
 from rexkg.files import ASSETS
 from rexkg.schema import Sentence, Tokens
-
-Item = TypeVar("Item")
 
 CLOSE_CALL = 0.25  # in logits; benchmarks/stability.py measures how far bf16 moves a margin
 WORDS_PER_CPU_BATCH = 1024  # larger batches overflow the processor's cache, and fragment memory
@@ -81,7 +78,7 @@ class Extractor(Labeller):
         with self.cache.claim(distinct):
             labelled = self.cache.load(distinct)
             remaining = sorted(distinct - labelled.keys(), key=lambda tokens: (len(tokens), tokens))
-            steps = list(_chunks(remaining, SENTENCES_PER_STEP))
+            steps = list(batched(remaining, SENTENCES_PER_STEP, strict=False))
             for step in self.progress.steps(steps, len(steps), f"Extracting {len(remaining):,} sentences"):
                 # A caller's mixed precision must not move a score.
                 with torch.autocast(self.device.type, enabled=False):
@@ -114,9 +111,3 @@ class Extractor(Labeller):
             fitting = WORDS_PER_CPU_BATCH // len(ordered[start]) if self.device.type == "cpu" else self.batch_size
             size = min(self.batch_size, fitting)
             yield ordered[start : (start := start + size)]
-
-
-def _chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
-    remaining = iter(items)
-    while chunk := list(islice(remaining, size)):
-        yield chunk

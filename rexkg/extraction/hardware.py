@@ -11,7 +11,7 @@ def choose_device(name: str) -> torch.device:
         if name == "auto":
             return torch.device("cuda" if torch.cuda.is_available() else "cpu")
         return torch.empty(0, device=name).device
-    except (RuntimeError, AssertionError, TypeError, ImportError):
+    except RuntimeError, AssertionError, TypeError, ImportError:
         raise InputError(f"This machine has no device '{name}'. Use auto, cpu or cuda.") from None
 
 

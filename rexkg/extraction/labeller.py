@@ -3,17 +3,15 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from rexkg.schema import Corpus, Report, Sentence, Tokens
-
-Step = TypeVar("Step")
 
 
 class Progress:
     """Shows nothing. The commands put a bar in its place."""
 
-    def steps(self, steps: Iterable[Step], count: int, description: str) -> Iterable[Step]:
+    def steps[Step](self, steps: Iterable[Step], count: int, description: str) -> Iterable[Step]:
         return steps
 
     def say(self, message: str) -> None:

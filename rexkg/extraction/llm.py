@@ -56,7 +56,7 @@ class LLMExtractor(Labeller):
         self.failed: Counter[str] = Counter()  # sentences, by fault
         self.failed_in_a_row, self.is_known_to_work, self.lock = 0, False, threading.Lock()
 
-    def __deepcopy__(self, memo: object) -> "LLMExtractor":
+    def __deepcopy__(self, memo: object) -> LLMExtractor:
         return self  # a Metric's clones share its connection and its rate limit
 
     def label(self, sentences: Iterable[Tokens]) -> dict[Tokens, Sentence]:

@@ -55,7 +55,7 @@ class Pure(nn.Module):
         )
 
     @classmethod
-    def untrained(cls, encoder: str, layers: int | None, settings: PureSettings) -> "Pure":
+    def untrained(cls, encoder: str, layers: int | None, settings: PureSettings) -> Pure:
         """Start from a pretrained encoder, by name or folder, of which the lowest `layers` are kept."""
         if layers is not None:
             require_at_least(1, "model.layers", layers)
@@ -104,7 +104,7 @@ def _lowered(margins: Tensor, sentence: Tensor, logits: Tensor) -> Tensor:
 
 def _decode(sentences: Sequence[Tokens], spans: Spans, triplets: list[list[int]]) -> list[Sentence]:
     owners, starts, ends, labels = (field.tolist() for field in spans)
-    found = list(map(shared_entity, starts, ends, (ENTITY_LABELS[label - 1] for label in labels)))
+    found = list(map(shared_entity, starts, ends, (ENTITY_LABELS[label - 1] for label in labels), strict=True))
     entities: list[list[Entity]] = [[] for _ in sentences]
     relations: list[list[Relation]] = [[] for _ in sentences]
     for owner, entity in zip(owners, found, strict=True):
@@ -113,4 +113,4 @@ def _decode(sentences: Sequence[Tokens], spans: Spans, triplets: list[list[int]]
         label, forwards = DIRECTED_LABELS[number - 1]
         source, target = (earlier, later) if forwards else (later, earlier)
         relations[owners[earlier]].append(Relation(found[source], found[target], label))
-    return list(map(Sentence, sentences, map(tuple, entities), map(tuple, relations)))
+    return list(map(Sentence, sentences, map(tuple, entities), map(tuple, relations), strict=True))

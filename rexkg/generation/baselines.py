@@ -5,12 +5,10 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from typing import TypeVar
 
 from rexkg.generation.studies import Study, Tags
 from rexkg.schema import tokenize
 
-Item = TypeVar("Item")
 NEAREST, SAMPLED = 10, 300
 
 
@@ -51,5 +49,5 @@ def _grams(text: str) -> frozenset[tuple[str, ...]]:
     return frozenset(words[at : at + n] for n in range(1, 5) for at in range(len(words) - n + 1))
 
 
-def _sample(items: list[Item], count: int = SAMPLED) -> list[Item]:
+def _sample[Item](items: list[Item], count: int = SAMPLED) -> list[Item]:
     return random.Random(0).sample(items, min(count, len(items)))

@@ -22,7 +22,7 @@ def read_commongen(path: Path) -> list[Study]:
             tags = tuple((concept.lower(),) for concept in list.copy(concepts))
             sentences = list.copy(row["scene"]) if "scene" in row else [row["target"]]
             studies += [Study(f"{number}-{at}", tags, text.strip()) for at, text in enumerate(sentences)]
-        except (AttributeError, KeyError, TypeError):
+        except AttributeError, KeyError, TypeError:
             raise InputError(f"{place} needs concept_set and scene, or concepts and target. Mend it.") from None
     return studies
 
@@ -36,7 +36,7 @@ def read_conceptnet(path: Path, concepts: Collection[str]) -> list[Triple]:
                 relation, head, tail = (part.decode(errors="replace").replace("_", " ") for part in match.groups())
                 if head != tail and head in concepts and tail in concepts:
                     triples.add(Triple(head, relation, tail))
-    except (EOFError, OSError):
+    except EOFError, OSError:
         raise InputError(f"{path} cannot be read. Check the path, or download it again.") from None
     if not triples:
         raise InputError(f"{path} joins no two of CommonGen's concepts. Give ConceptNet's file of assertions.")

@@ -88,7 +88,7 @@ def _search(model: KgvlBart, examples: list[Example], decoding: Decoding) -> Ite
         return (own[0] for own in beams)
     count = max(decoding.samples, ROWS_AT_ONCE if len(examples) == 1 else 0)
     samples = model.write(examples, do_sample=True, epsilon_cutoff=0.02, top_k=0, num_return_sequences=count)
-    return map(most_central, samples, beams)
+    return map(most_central, samples, beams, strict=True)
 
 
 def save_generator(model: KgvlBart, decoding: Decoding, images: dict[str, str] | None, folder: Path) -> None:

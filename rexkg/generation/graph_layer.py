@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import embedding, gelu, leaky_relu
 
 HIDDEN, HEADS = 128, 4
 
@@ -29,12 +30,10 @@ class GraphLayer(nn.Module):
     def forward(self, tokens: Tensor, nodes: Tensor, links: Tensor) -> Tensor:
         """`nodes` [studies, nodes] is -1 for padding, and `links` [studies, nodes, nodes] gives classes of link."""
         states = self.read(self.node_vectors[nodes])
-        messages = self.as_neighbour(states)[:, None] + self.as_link(self.relation_vectors)[links]
-        scores = self.weigh(nn.functional.leaky_relu(self.as_asker(states)[:, :, None] + messages))
+        messages = self.as_neighbour(states)[:, None] + embedding(links, self.as_link(self.relation_vectors))
+        scores = self.weigh(leaky_relu(self.as_asker(states)[:, :, None] + messages))
         weights = scores.masked_fill(links[..., None] == 0, -torch.inf).softmax(2)
-        states = states + nn.functional.gelu(
-            (weights[..., None] * messages.unflatten(3, (HEADS, -1))).sum(2).flatten(2)
-        )
+        states = states + gelu((weights[..., None] * messages.unflatten(3, (HEADS, -1))).sum(2).flatten(2))
 
         is_empty = nodes[:, :1] < 0  # attention needs something to attend to
         found, _ = self.attention(self.ask(tokens), states, states, (nodes < 0) & ~is_empty, need_weights=False)

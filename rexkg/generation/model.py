@@ -87,7 +87,7 @@ class KgvlBart(nn.Module):
             vectors = torch.cat([known.nodes, nn.functional.normalize(torch.stack(spelt))], dim=1)
             self.graph_layer = GraphLayer(width, vectors, known.relations, settings.dropout)
 
-    def start_from(self, other: "KgvlBart") -> None:
+    def start_from(self, other: KgvlBart) -> None:
         """Takes over all weights but those that belong to another vocabulary, graph or kind of image."""
         own, theirs = dict(self.named_parameters()), dict(other.named_parameters())
         if self.bart_config.d_model != other.bart_config.d_model or any(n not in theirs for n in own if "bart." in n):

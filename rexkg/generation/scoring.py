@@ -83,7 +83,7 @@ class Bleurt:
         try:
             self.model = AutoModelForSequenceClassification.from_pretrained(model)
             self.tokenizer = AutoTokenizer.from_pretrained(model)
-        except (OSError, ValueError):
+        except OSError, ValueError:
             raise InputError(
                 f"scoring.bleurt={model} cannot be loaded. Give a checkpoint in transformers' form."
             ) from None
@@ -99,11 +99,11 @@ class Bleurt:
 def _meteor(references: Sequence[str], reports: Sequence[str]) -> list[float]:
     from nltk.translate.meteor_score import single_meteor_score
 
-    return list(map(single_meteor_score, map(tokenize, references), map(tokenize, reports)))
+    return list(map(single_meteor_score, map(tokenize, references), map(tokenize, reports), strict=True))
 
 
 def _has_wordnet() -> bool:
     try:
         return bool(find_spec("nltk") and _meteor(["a"], ["b"]))
-    except (LookupError, OSError):  # NLTK also refuses a copy that is hard-linked, as conda's is
+    except LookupError, OSError:  # NLTK also refuses a copy that is hard-linked, as conda's is
         return False

@@ -31,7 +31,7 @@ class StudiesDataModule(LightningDataModule):
 
     def train_dataloader(self) -> DataLoader[Any]:
         draw = random.Random(f"{self.seed} {self.trainer.current_epoch if self.trainer else 0}")
-        ordered = sorted(self.train, key=lambda own: len(own.report) * draw.uniform(0.85, 1.15))  # for less padding
+        ordered = sorted(self.train, key=lambda own: len(own.report) * draw.uniform(0.93, 1.07))  # for less padding
         # Batches of equal text, not of equally many reports, or the words of short reports would weigh more.
         ends, count = list(accumulate(len(own.report) for own in ordered)), -(-len(ordered) // self.batch_size)
         places = groupby(zip(ends, ordered, strict=True), lambda item: (item[0] - 1) * count // ends[-1])

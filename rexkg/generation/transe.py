@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
-from torch.nn.functional import normalize
+from torch.nn.functional import embedding, normalize
 
 from rexkg.generation.knowledge import Triple, nodes_of
 
@@ -63,7 +63,9 @@ def _fit(rows: Tensor, all_rows: Tensor, draw: torch.Generator) -> Embeddings:
             torch.cat([own, other.where(spoilt, own)], 1) for own, spoilt in ((head, spoils_head), (tail, ~spoils_head))
         )
         unit = normalize(nodes)
-        distances = (unit[heads] + relations[relation] - unit[tails]).norm(dim=2)  # the true triple's first
+        # Not by indexing, whose gradient is summed by several threads, in an order that varies.
+        moved = embedding(heads, unit) + embedding(relation, relations)
+        distances = (moved - embedding(tails, unit)).norm(dim=2)  # the true triple's first
         optimizer.zero_grad()
         (MARGIN + distances[:, :1] - distances[:, 1:]).relu().mean().backward()
         optimizer.step()

@@ -31,12 +31,12 @@ class Thresholds:
         if not (isinstance(self.merge_threshold, int | float) and self.merge_threshold > 0):
             raise InputError(f"graph.merge_threshold must be a cosine above 0, not {self.merge_threshold!r}.")
 
-    def for_size(self, reports: int) -> "Thresholds":
+    def for_size(self, reports: int) -> Thresholds:
         """`auto` is one per 2,000 reports, from 2 up to the 5 that the paper uses for its 24,086."""
         auto = min(max(math.ceil(reports / 2000), 2), 5)
         return self.filled(auto, auto)
 
-    def filled(self, min_count: int | None, min_edge_count: int | None) -> "Thresholds":
+    def filled(self, min_count: int | None, min_edge_count: int | None) -> Thresholds:
         return Thresholds(self.min_count or min_count, self.min_edge_count or min_edge_count, self.merge_threshold)
 
 

@@ -48,7 +48,7 @@ class Tally:
             types[label.partition("_")[0]] += count
         return most_frequent(types)
 
-    def absorb(self, other: "Tally") -> None:
+    def absorb(self, other: Tally) -> None:
         self.labels.update(other.labels)
         self.reports += other.reports
         self.asserting += other.asserting

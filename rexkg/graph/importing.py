@@ -70,7 +70,7 @@ def _read_nodes(path: Path) -> tuple[dict[str, str], dict[str, Counter[str]], di
                 types[name][NODE_TYPES[NODE_TYPES.index(node_type)]] += int(node["count"])
                 aliases[name] |= {alias.lower() for alias in node["Aliases"]}
             names[key] = name
-    except (AttributeError, KeyError, TypeError, ValueError):
+    except AttributeError, KeyError, TypeError, ValueError:
         needs = f"Name, Aliases, count and an entity_type from {', '.join(NODE_TYPES)}"
         raise InputError(f"{path}, node {len(names) + 1}: each node needs {needs}. Mend it.") from None
     return names, types, aliases
@@ -82,6 +82,6 @@ def _read_edges(path: Path, names: dict[str, str]) -> dict[Pair, Counter[str]]:
         try:
             source, target = (names.get(row[f"{end}_index"], "") for end in ("source", "target"))
             edges[source, target][row["type"]] += int(row["count"])
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             raise InputError(f"{place}: each row needs source_index, target_index, type and count. Mend it.") from None
     return edges

@@ -1,16 +1,13 @@
 """What a graph is, and what building one needs."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol
 
 import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
 
-if TYPE_CHECKING:
-    Graph: TypeAlias = nx.DiGraph[str]  # nodes are names
-else:
-    Graph = nx.DiGraph
+type Graph = nx.DiGraph[str]  # nodes are names
 Pair = tuple[str, str]  # an edge's source and target
 Vectors = NDArray[np.float32]
 

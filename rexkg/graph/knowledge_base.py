@@ -61,7 +61,7 @@ class KnowledgeBase:
                     offset += len(line)
         except OSError as error:
             raise InputError(f"{self.path} cannot be read: {error.strerror}. Check linker.kb.") from None
-        except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
+        except AttributeError, KeyError, RecursionError, TypeError, ValueError:
             raise InputError(
                 f"{self.path}, line {number} is no concept. Each line is one JSON object, unpacked and in UTF-8, with "
                 "the texts concept_id and canonical_name, and optionally a definition and the lists aliases and types."

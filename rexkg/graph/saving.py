@@ -52,7 +52,7 @@ def parse_graph(content: dict[str, Any], path: Path) -> Graph:
             if graph.has_edge(*ends):
                 raise InputError(f"{place} repeats an earlier edge. Keep one, with the sum of their counts.")
             graph.add_edge(*ends, **{"relation": UNKNOWN} | _without(edge, "source", "target"))
-    except (AttributeError, KeyError, TypeError):
+    except AttributeError, KeyError, TypeError:
         raise InputError(
             f"{place}: a node needs an id, a type and a count, and an edge needs a count and the ids of two nodes. "
             "Mend the file, or write it again with infer.py."

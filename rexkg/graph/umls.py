@@ -37,7 +37,7 @@ class UmlsLinker:
         self.signature = f"kb-{self.kb.checksum:08x}-{self.near.signature if self.near else 'exact'}"
         self.links: dict[tuple[str, str], Link | None] = {}
 
-    def __deepcopy__(self, memo: object) -> "UmlsLinker":
+    def __deepcopy__(self, memo: object) -> UmlsLinker:
         return self  # a Metric's clones can share its gigabytes
 
     def link(self, term: str, node_type: str) -> Link | None:

@@ -24,7 +24,7 @@ class GraphArrays:
     weights: Numbers  # [edges]
 
     @classmethod
-    def of(cls, graph: Graph) -> "GraphArrays":
+    def of(cls, graph: Graph) -> GraphArrays:
         names, least = sorted(graph), graph.graph.get("settings", {}).get("min_count") or 1
         number = {name: at for at, name in enumerate(names)}
         rows = sorted((number[source], number[target], count) for (source, target), count in edge_counts(graph).items())

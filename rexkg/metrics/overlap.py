@@ -34,9 +34,9 @@ class BertScore:
 
         try:
             self.scorer = BERTScorer(model, layer, use_fast_tokenizer=True)
-        except (KeyError, AssertionError):
+        except KeyError, AssertionError:
             raise InputError(f"BERTScore needs one of the layers of '{model}': set bertscore_layer=N.") from None
-        except (OSError, ValueError):
+        except OSError, ValueError:
             raise InputError(
                 f"BERTScore cannot load '{model}'. Give the bertscore option a name or a folder."
             ) from None

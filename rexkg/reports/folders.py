@@ -21,7 +21,7 @@ def read_collection(path: Path) -> list[Record]:
     """Files come in the order of their names, with `2.txt` before `10.txt`."""
     try:
         files = dict(_in_folder(path) if path.is_dir() else _in_archive(path))
-    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
+    except tarfile.TarError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError:
         raise InputError(f"{path} cannot be read as an archive. Copy it again, or unpack it.") from None
     if not files:
         raise InputError(f"{path} holds no .txt or .xml file. Give the path of the file or folder with the reports.")

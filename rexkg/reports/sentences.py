@@ -67,7 +67,7 @@ def _mark_line_ends(text: str) -> str:
         else:
             breaks = not is_full
         ends[number] = BREAK if breaks else "\n"
-    return "".join(map(str.__add__, lines, ends))
+    return "".join(map(str.__add__, lines, ends, strict=True))
 
 
 def _mark_list_items(text: str) -> str:

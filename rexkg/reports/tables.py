@@ -75,7 +75,7 @@ def read_parquet(path: Path) -> list[Record]:
         about = parquet.read_metadata(content)
         check_unpacked_size(sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups)), path)
         frame = pd.read_parquet(content, dtype_backend="pyarrow")
-    except (ArrowException, OSError):
+    except ArrowException, OSError:
         raise InputError(f"{path} cannot be read as Parquet. Copy or export it again.") from None
     levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
     rows = (frame.reset_index(levels) if levels else frame).to_dict("records")

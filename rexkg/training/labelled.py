@@ -60,7 +60,7 @@ def _from_annotations(rows: dict[str, Any], path: Path) -> Iterator[Sentence]:
                 yield EntitiesOnly(*sentence) if triplets is None else _with_relations(sentence, triplets)
         except InputError as error:
             raise InputError(f"{path}, entry {number}: {error}.") from None
-        except (AttributeError, KeyError, TypeError, ValueError):
+        except AttributeError, KeyError, TypeError, ValueError:
             raise InputError(
                 f"{path}, entry {number} is not laid out as docs/training.md describes. Mend it."
             ) from None

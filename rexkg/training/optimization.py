@@ -1,7 +1,6 @@
 """How every model here is optimised."""
 
 from dataclasses import dataclass
-from typing import TypeVar
 
 import torch
 from lightning import LightningModule
@@ -9,8 +8,6 @@ from lightning.pytorch.utilities.types import OptimizerLRScheduler
 from transformers import get_linear_schedule_with_warmup
 
 from rexkg.errors import require_share
-
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -61,6 +58,6 @@ class Optimized(LightningModule):
         # Lightning's own clipping refuses a fused optimizer under any mixed precision.
         torch.nn.utils.clip_grad_norm_(self.parameters(), max_norm=1.0)
 
-    def own_share(self, batch: list[Item]) -> list[Item]:
+    def own_share[Item](self, batch: list[Item]) -> list[Item]:
         """Processes share out each batch, so that any number of them takes the same steps as one."""
         return batch[self.global_rank :: self.trainer.world_size]
