@@ -9,7 +9,7 @@ from pathlib import Path
 
 import rich
 
-from rexkg.analysis.table import render_f1
+from rexkg.commands.tables import render_f1
 from rexkg.extraction.extractor import Extractor
 from rexkg.training.f1 import score_extractor
 from rexkg.training.labelled import read_labelled

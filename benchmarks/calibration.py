@@ -15,8 +15,8 @@ import numpy as np
 
 import rexkg
 from rexkg.analysis.checks import of_graphs
-from rexkg.analysis.comparison import Comparison, Scoring
 from rexkg.analysis.uncertainty import WITH_INTERVALS, Resampling, intervals, paired_tests
+from rexkg.metrics.scores import all_scores
 from rexkg.schema import Corpus, Report
 
 STOCK = 5  # a sentence that occurs this often is a stock phrase
@@ -35,13 +35,9 @@ def candidate(kind: str, reference: list[Report], unused: list[Report], uses: Co
 def trial(pipeline: rexkg.Pipeline, corpus: Corpus, reference: list[Report], candidates: list[list[Report]]) -> list:
     """The scores, intervals and tests of evaluate.py, without its tables."""
     named = {str(at): replace(corpus, reports=own) for at, own in enumerate(candidates)}
-    first, *others = pipeline.sides(pipeline.prepare(replace(corpus, reports=reference), named))
-    scoring = Scoring(pipeline.linker, pipeline.embedder, pipeline.k, pipeline.top, pipeline.seed)
-    comparisons = {name: Comparison(first, side, scoring) for name, side in zip(named, others, strict=True)}
-    scores = {
-        name: pipeline.compare(first.graph, own.candidate.graph) | of_graphs(own) for name, own in comparisons.items()
-    }
-    errors = Resampling(first, comparisons, scoring).errors(scores, rexkg.AnalysisSettings().draws)
+    first, comparisons = pipeline.comparisons(pipeline.prepare(replace(corpus, reports=reference), named), named)
+    scores = {name: all_scores(own.alignment, own.subgraphs) | of_graphs(own) for name, own in comparisons.items()}
+    errors = Resampling(first, comparisons, comparisons["0"].scoring).errors(scores, rexkg.AnalysisSettings().draws)
     f1 = {name: own.f1_of_pairs for name, own in comparisons.items()}
     bounds, scores["0"]["graph_f1"] = intervals(scores["0"], errors["0"], f1["0"]), np.mean(list(f1["0"].values()))
     p = {test["score"]: test["p"] for test in paired_tests(scores, errors, f1)}

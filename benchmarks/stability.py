@@ -31,8 +31,8 @@ def main() -> None:
 
     def scores(texts: list[list[str]], **extractor: str | int) -> list[dict[str, float | None]]:
         pipeline = replace(default, extractor=rexkg.Extractor(**extractor)) if extractor else default
-        reference, *candidates = (pipeline.build_graph(rexkg.read(own)) for own in texts)
-        return [pipeline.compare(reference, candidate) for candidate in candidates]
+        reference = pipeline.build_graph(rexkg.read(texts[0]))
+        return [pipeline.compare(reference, pipeline.build_graph(rexkg.read(own), reference)) for own in texts[1:]]
 
     variants = {
         "batch size 1": scores(sides, precision="fp32", batch_size=1),

@@ -17,7 +17,7 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import InterpolationToMissingValueError, MissingMandatoryValue, OmegaConfBaseException
 
-from rexkg.errors import InputError
+from rexkg.errors import InputError, require_extra
 from rexkg.files import ASSETS
 
 PATH_OPTION = re.compile(
@@ -61,8 +61,18 @@ def run(command: str, config_path: str = "pkg://rexkg.conf") -> None:
 
     _set_up()
     sys.argv[1:] = map(_with_quoted_paths, sys.argv[1:])
+    _require_launcher(sys.argv)
     targets = [*TRUSTED_TARGETS, *os.environ.get("REXKG_TARGETS", "").split()]
     hydra.main(config_path=config_path, config_name=command, execution_whitelist=targets)(task)()
+
+
+def _require_launcher(arguments: list[str]) -> None:
+    """Hydra itself would only say that it knows no such launcher."""
+    for name in re.findall(r"\bhydra/launcher=(joblib|submitit)", " ".join(arguments)):
+        try:
+            require_extra(f"The {name} launcher", "launchers", "hydra_plugins", f"hydra_plugins.hydra_{name}_launcher")
+        except InputError as error:
+            sys.exit(f"Error: {error}")
 
 
 def _job(config: DictConfig, command: str) -> str:

@@ -12,9 +12,9 @@ def require_at_least(least: int, name: str, value: object) -> None:
         raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
 
 
-def require_extra(feature: str, extra: str, *modules: str) -> None:
+def require_extra(feature: str, extra: str, *modules: str, then: str = "") -> None:
     if not all(map(find_spec, modules)):
-        raise InputError(f"{feature} needs an extra. In the checkout, run: pip install '.[{extra}]'")
+        raise InputError(f"{feature} needs an extra. In the checkout, run: pip install '.[{extra}]'{then}")
 
 
 def require_switch(name: str, value: object) -> None:

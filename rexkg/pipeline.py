@@ -1,10 +1,11 @@
 """The one way from reports to scores, which the commands, the Metric and notebooks all take."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rexkg import __version__
+from rexkg.analysis.comparison import Comparison, Scoring
 from rexkg.analysis.results import check_scorable, collect_results
 from rexkg.analysis.settings import AnalysisSettings
 from rexkg.errors import InputError, require_at_least
@@ -16,7 +17,7 @@ from rexkg.graph.embedder import Embedder
 from rexkg.graph.importing import IMPORTED, PAPER_STUDIES, with_thresholds
 from rexkg.graph.interfaces import Embed, Graph, Linker
 from rexkg.graph.lexicon import LexiconLinker
-from rexkg.metrics.scores import Scores, compare
+from rexkg.metrics.scores import Scores, all_scores, compare
 from rexkg.metrics.subgraphs import check_subgraph_settings
 from rexkg.reports.studies import like_with_like, sample, sample_name
 from rexkg.schema import UNKNOWN, Corpus
@@ -78,8 +79,7 @@ class Pipeline:
         self, reference: Content, candidates: Mapping[str, Content], settings: AnalysisSettings | None = None
     ) -> Analysis:
         """All that evaluate.py gives: scores, tables, figures and the page."""
-        first, *others = self.sides(self.prepare(reference, candidates))
-        named = dict(zip(candidates, others, strict=True))
+        first, named = self.comparisons(self.prepare(reference, candidates), candidates)
         return self.analysis(first, named, self.results(first, named), self.extracted(settings or AnalysisSettings()))
 
     def prepare(self, reference: Content, candidates: Mapping[str, Content]) -> list[Prepared]:
@@ -96,14 +96,19 @@ class Pipeline:
         thresholds = self._thresholds(prepared[0])
         return [self._side(own, thresholds) for own in prepared]
 
-    def results(self, reference: Side, candidates: Mapping[str, Side]) -> dict[str, Any]:
+    def comparisons(self, prepared: Sequence[Prepared], names: Iterable[str]) -> tuple[Side, dict[str, Comparison]]:
+        """The reference's side, and each candidate's beside it."""
+        first, *others = self.sides(prepared)
+        return first, {name: Comparison(first, own, self._scoring) for name, own in zip(names, others, strict=True)}
+
+    def results(self, reference: Side, comparisons: Mapping[str, Comparison]) -> dict[str, Any]:
         check_scorable(reference)
         scoring = {"scoring_embedder": self.embedder.signature, "k": self.k, "top": self.top}
         if self.max_reports:
             sampled = {"sample": sample_name(reference.corpus)} if reference.corpus else {}
             scoring |= {"max_reports": self.max_reports, "seed": self.seed, **sampled}
-        scores = {name: self.compare(reference.graph, side.graph) for name, side in candidates.items()}
-        return collect_results(reference, candidates, scores, scoring)
+        scores = {name: all_scores(own.alignment, own.subgraphs) for name, own in comparisons.items()}
+        return collect_results(reference, {name: own.candidate for name, own in comparisons.items()}, scores, scoring)
 
     def extracted(self, settings: AnalysisSettings) -> AnalysisSettings:
         """With the whole of their training corpus extracted."""
@@ -112,13 +117,19 @@ class Pipeline:
         return replace(settings, training_corpus=self.extractor.extract([settings.training_corpus])[0])
 
     def analysis(
-        self, reference: Side, candidates: Mapping[str, Side], results: Mapping[str, Any], settings: AnalysisSettings
+        self,
+        reference: Side,
+        comparisons: Mapping[str, Comparison],
+        results: Mapping[str, Any],
+        settings: AnalysisSettings,
     ) -> Analysis:
         from rexkg.analysis.analyst import Analyst  # pandas and matplotlib take a second that scoring need not wait for
-        from rexkg.analysis.comparison import Scoring
 
-        scoring = Scoring(self.linker, self.embedder, self.k, self.top, self.seed)
-        return Analyst(reference, candidates, scoring, settings).analyse(results)
+        return Analyst(reference, comparisons, self._scoring, settings).analyse(results)
+
+    @property
+    def _scoring(self) -> Scoring:
+        return Scoring(self.linker, self.embedder, self.k, self.top, self.seed)
 
     def _thresholds(self, reference: Prepared) -> Thresholds:
         if isinstance(reference, Counted):

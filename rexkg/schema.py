@@ -1,5 +1,6 @@
 """The records that every stage passes on. Offsets count a sentence's tokens, and ends are inclusive."""
 
+import hashlib
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -29,6 +30,11 @@ Tokens = tuple[str, ...]
 
 def tokenize(text: str) -> Tokens:
     return tuple(TOKEN.findall(text.lower()))
+
+
+def hashed(key: str) -> bytes:
+    """For an order that looks random, and is the same on every machine."""
+    return hashlib.sha256(key.encode(errors="replace")).digest()
 
 
 class Entity(NamedTuple):

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from os import PathLike
+from pathlib import Path
 
-from rexkg.files import read_json, suffix
+from rexkg.files import read_json, read_text, suffix
 from rexkg.graph.counting import Counts, Occurrences
 from rexkg.graph.importing import import_graph, is_authors_graph
 from rexkg.graph.interfaces import Graph
@@ -36,6 +37,11 @@ def read(
         return from_texts(source, section)
     if is_authors_graph(source.file):
         return import_graph(source.file)
-    if suffix(source.file) == ".json" and source.file.is_file() and is_saved_graph(content := read_json(source.file)):
+    if _may_be_graph(source.file) and is_saved_graph(content := read_json(source.file)):
         return parse_graph(content, source.file)
     return read_reports(source, section, generated)
+
+
+def _may_be_graph(file: Path) -> bool:
+    """Saves parsing a large file of reports twice."""
+    return suffix(file) == ".json" and file.is_file() and '"edges"' in read_text(file)

@@ -25,8 +25,9 @@ from transformers import (
 from rexkg.commands import review
 from rexkg.errors import InputError
 from rexkg.generation.baselines import constant_report, nearest_reports
+from rexkg.generation.decoding import Decoding, generate
 from rexkg.generation.generator import load_generator
-from rexkg.generation.images import read_image
+from rexkg.generation.images import Precomputed, read_image
 from rexkg.generation.model import Example
 from rexkg.generation.studies import Study, parse_tags
 
@@ -114,6 +115,30 @@ def test_the_bundled_example_trains_scores_and_generates_for_evaluate(commands, 
     assert "has no generator.json" in commands.error(*generating, "generator=.", "tags=normal")
 
 
+def test_a_seed_gives_one_generator_whose_reports_do_not_depend_on_their_batch(train):
+    (model, *_), (again, *_) = (load_generator(train(epochs=5, out=out) / "generator") for out in "ab")
+    assert all(map(torch.equal, model.parameters(), again.parameters(), strict=True))
+    examples = [Example(parse_tags(tags), None, "") for tags in ("Nodule/lung", "normal", "Cardiomegaly/mild")]
+    together = generate(model, examples, Decoding(beams=1, samples=3))
+    assert together == [generate(model, [own], Decoding(beams=1, samples=3))[0] for own in examples]
+    assert together != generate(model, examples, Decoding(beams=1))
+
+
+def test_jobs_without_scores_can_be_swept(commands):
+    commands.run("train", "-m", "experiment=chest_kg", "cache=false", "graph.min_studies=2,3")
+    (table,) = Path("out").glob("*/sweep.csv")
+    more, fewer = (int(row["triples"]) for row in csv.DictReader(table.read_text().splitlines()))
+    assert more > fewer
+
+
+def test_two_vectors_of_one_name_are_never_confused(tmp_path):
+    np.savez(tmp_path / "features.npz", **{"a/1.png": np.zeros(2), "b/1.png": np.ones(2), "2.png": np.ones(2)})
+    features = Precomputed(tmp_path / "features.npz")
+    assert (features("a/1.png").sum(), features("CXR2.jpg").sum(), features("c/2.png")) == (0, 2, None)
+    with pytest.raises(InputError, match=r"both a/1\.png and b/1\.png"):
+        features("1.png")
+
+
 def write_studies(column, value):
     """Twenty studies, in which only this column tells which of two reports is right."""
     sides = [*WORDS] * 10
@@ -152,13 +177,18 @@ def test_precomputed_features_can_carry_the_answer(commands, train):
     )
 
 
+def test_the_tags_alone_can_carry_the_answer(train):
+    options = write_studies("tags", lambda number, side: "Mass" if side == "left" else "Scar")
+    assert list(predictions(train(*options, "model.graph=false", epochs=40)).values()) == [*WORDS.values()] * 3
+
+
 def test_the_graph_alone_can_carry_the_answer_and_its_relation_types_count(train):
     options = write_studies("tags", lambda number, side: "Mass/lung" if side == "left" else "Scar/pleura")
     out = train(*options, "model.tags=false", epochs=40)
     assert list(predictions(out).values()) == [*WORDS.values()] * 3
 
     model, *_ = load_generator(out / "generator")
-    example = [Example("", parse_tags("Mass/lung"), None, WORDS["left"])]
+    example = [Example(parse_tags("Mass/lung"), None, WORDS["left"])]
     before = model.loss(example)
     model.ground.graph.edges["mass", "lung"]["relation"] = "PartOf"
     assert model.loss(example) != before

@@ -9,8 +9,8 @@ from rexkg.graph.building import Thresholds, build_graph
 from rexkg.graph.counting import count_mentions
 from rexkg.graph.embedder import Embedder
 from rexkg.graph.lexicon import LexiconLinker
-from rexkg.graph.terms import millimetres
 from rexkg.schema import Report
+from rexkg.terms import millimetres
 from rexkg.training.labelled import read_labelled
 
 LINK = LexiconLinker()
@@ -109,7 +109,7 @@ def test_opposites_do_not_meet_in_a_third_node():
 def test_sizes_are_kept_on_their_node_in_mm_and_never_embedded():
     embed = Cosines()
     reports = labelled("[2.5 cm]/S mass/D | 2.5 cm m mass", "[3 x 4 mm]/C mass/D | 3 x 4 mm m mass")
-    graph, _ = build_graph(count_mentions(reports), LINK, embed)
+    graph, _ = build_graph(count_mentions(reports), LINK, embed, Thresholds())
     assert list(graph) == list(embed.axes) == ["mass"]
     assert graph.nodes["mass"]["sizes"] == [{"mm": [3, 4], "count": 1}, {"mm": [25], "count": 1}]
 

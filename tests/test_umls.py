@@ -1,5 +1,3 @@
-"""The tests that need scispaCy run in an environment of their own, since it pins numpy: see the Makefile."""
-
 import json
 import random
 from copy import deepcopy
@@ -13,7 +11,7 @@ import rexkg
 from rexkg.graph.building import Thresholds, build_graph
 from rexkg.graph.counting import count_mentions
 
-needs_scispacy = pytest.mark.skipif(not find_spec("scispacy"), reason="needs the scispacy extra")
+needs_scispacy = pytest.mark.skipif(not find_spec("nmslib"), reason="nmslib has no build for Python 3.15")
 CONCEPTS = [
     ("C01", "Lung", ["Pulmonary", "lungs"], ["T023"], "The organ that breathes."),
     ("C02", "Pulmonary (qualifier)", ["pulmonary"], ["T082"], None),

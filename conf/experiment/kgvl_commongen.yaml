@@ -1,5 +1,5 @@
 # @package _global_
-# The paper's pretraining (section 5.3), on your copies of CommonGen and ConceptNet.
+# The paper's pretraining (section 5.3), on your copies of CommonGen and ConceptNet. It reads no studies, and scores no test split.
 defaults:
   - kgvl_paper
 

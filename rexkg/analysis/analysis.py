@@ -15,7 +15,7 @@ from rexkg.analysis.examples import find_examples
 from rexkg.analysis.explorer import explorer_data
 from rexkg.analysis.figures import draw_figures, save_figure
 from rexkg.analysis.gaps import LARGEST
-from rexkg.analysis.page import render_page
+from rexkg.analysis.page import records, render_page
 from rexkg.analysis.screening import Screen
 from rexkg.analysis.settings import FILES, check_figure_formats
 from rexkg.analysis.usage import Vocabulary
@@ -64,8 +64,7 @@ class Analysis:
         for name in ("tables", "figures"):
             (folder / name).mkdir(exist_ok=True)
         for name, table in self.tables.items():
-            rows: Any = table.astype(object).where(table.notna(), None).to_dict("records")
-            write_csv(rows, list(table.columns), folder / "tables" / f"{name}.csv")
+            write_csv(records(table), list(table.columns), folder / "tables" / f"{name}.csv")
         for name, figure in self.figures.items():
             for ending in figures:
                 content = self._drawings[name] if ending == "svg" else save_figure(figure, ending)

@@ -40,15 +40,13 @@ class Analyst:
     """A training corpus in `settings` must have been extracted."""
 
     reference: Side
-    candidates: Mapping[str, Side]
+    comparisons: Mapping[str, Comparison]
     scoring: Scoring
     settings: AnalysisSettings
 
     def __post_init__(self) -> None:
+        self.candidates = {name: own.candidate for name, own in self.comparisons.items()}
         self.settings.check_names(self.candidates)
-        self.comparisons = {
-            name: Comparison(self.reference, own, self.scoring) for name, own in self.candidates.items()
-        }
         self.label = unused("reference", self.candidates)
         self.sides = {self.label: self.reference, **self.candidates}
         self.vocabulary = Vocabulary([side.graph for side in self.sides.values()], self.scoring.link)

@@ -10,8 +10,8 @@ from rexkg.metrics.overlap import BertScore, bleu, rouge_l
 from rexkg.metrics.per_report import distinct_reports, prior_study_reports
 from rexkg.metrics.scores import Scores, headline, mean, present_coverage, rounded
 from rexkg.metrics.subgraphs import Subgraphs
-from rexkg.reports.studies import hashed, study_keys
-from rexkg.schema import Corpus
+from rexkg.reports.studies import study_keys
+from rexkg.schema import Corpus, hashed
 
 PerReport = dict[str, Floats]  # each score, for each pair of reports
 SHUFFLES = 3
@@ -33,7 +33,7 @@ def of_corpus(corpus: Corpus | None) -> Scores:
 
 
 def per_report(comparison: Comparison, bertscore: BertScore | None) -> PerReport:
-    texts = _texts(comparison)
+    texts = comparison.paired_texts
     scores = {"graph_f1": np.array(list(comparison.f1_of_pairs.values())), "rouge_l": rouge_l(*texts)}
     return scores | ({"bertscore": bertscore(*texts)} if bertscore else {})
 
@@ -55,7 +55,7 @@ def of_pairs(comparison: Comparison, each: PerReport) -> Scores:
             zip(counts, (paired, len(reference.reports) - paired, len(candidate.reports) - paired), strict=True)
         )
     means = {key: mean(own) for key, own in each.items()}
-    overlap = bleu(*_texts(comparison)) if paired else dict.fromkeys(("bleu2", "bleu4"))
+    overlap = bleu(*comparison.paired_texts) if paired else dict.fromkeys(("bleu2", "bleu4"))
     sides = comparison.graph_f1.sides_agree(*comparison.paired_reports)
     counts["sided_terms"] = len(sides) if paired else None
     return counts | rounded({**means, "graph_f1_chance": _by_chance(comparison), "laterality": mean(sides), **overlap})
@@ -68,10 +68,4 @@ def _by_chance(comparison: Comparison) -> float | None:
     keys, reports = study_keys(comparison.reference.corpus), comparison.reference.corpus.reports
     order = sorted(comparison.pairs, key=lambda number: hashed(keys[number]))
     references, candidates = [reports[number] for number in order], [comparison.pairs[number] for number in order]
-    shifts = range(1, min(SHUFFLES + 1, len(order)))
-    return mean([comparison.graph_f1(references, candidates[by:] + candidates[:by]) for by in shifts])
-
-
-def _texts(comparison: Comparison) -> tuple[list[str], list[str]]:
-    references, candidates = comparison.paired_reports
-    return [report.words for report in references], [report.words for report in candidates]
+    return mean(comparison.graph_f1.shifted(references, candidates, range(1, min(SHUFFLES + 1, len(order)))))

@@ -69,6 +69,11 @@ class Comparison:
         return [references[number] for number in self.pairs], list(self.pairs.values())
 
     @cached_property
+    def paired_texts(self) -> tuple[list[str], list[str]]:
+        references, candidates = self.paired_reports
+        return [report.words for report in references], [report.words for report in candidates]
+
+    @cached_property
     def graph_f1(self) -> GraphF1:
         # One type for each term, so that it links alike on both sides.
         terms = ChainMap(*(side.counts.terms for side in (self.reference, self.candidate) if side.counts))

@@ -1,16 +1,14 @@
 """How finely each corpus describes what it names: descriptors and measurements (the paper's Q3 and Q4)."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
 from itertools import product
 from typing import NamedTuple
 
 from rexkg.analysis.usage import Usage, Vocabulary
-from rexkg.files import ASSETS, read_text
+from rexkg.graph.descriptors import CATEGORIES, categories
 from rexkg.graph.interfaces import Graph
-from rexkg.graph.terms import spelling
+from rexkg.terms import spelling
 
-CATEGORIES = ("severity", "location", "duration", "progression", "size", "number")
 DESCRIBED, MEASURED = ("disorder", "anatomy"), ("disorder", "anatomy", "device")
 
 
@@ -36,13 +34,6 @@ class Measurement(NamedTuple):
     corpus: str
     measured: int
     mentions: int
-
-
-@cache
-def categories() -> dict[str, str]:
-    """The category of each descriptor, by its spelling."""
-    lines = (line.partition(":") for line in read_text(ASSETS / "descriptors.txt").splitlines())
-    return {spelling(word.strip()): name for name, _, words in lines if name in CATEGORIES for word in words.split(",")}
 
 
 def count_descriptors(graph: Graph) -> list[DescriptorCount]:

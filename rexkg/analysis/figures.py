@@ -13,10 +13,11 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from rexkg.analysis.columns import HEADLINE_COLUMNS, unused
-from rexkg.analysis.details import CATEGORIES, DESCRIBED
+from rexkg.analysis.details import DESCRIBED
 from rexkg.analysis.settings import FIGURES
 from rexkg.analysis.style import COLOURS, MARKERS, STYLE, label, labels
 from rexkg.analysis.uncertainty import OF_GRAPHS, WITH_INTERVALS
+from rexkg.graph.descriptors import CATEGORIES
 
 Tables = Mapping[str, pd.DataFrame]
 WIDTH, ROW = 7.0, 0.2  # inches

@@ -27,7 +27,7 @@ def render_page(
 ) -> str:
     def rows(table: str, count: int, **equal: str) -> list[Any]:
         chosen = tables[table].loc[(tables[table][list(equal)] == list(equal.values())).all(axis=1)].head(count)
-        return chosen.astype(object).where(chosen.notna(), None).to_dict("records")
+        return records(chosen)
 
     environment = Environment(
         loader=FileSystemLoader(FOLDER),
@@ -62,3 +62,8 @@ def render_page(
 
 def _base64(content: bytes) -> str:
     return base64.b64encode(content).decode()
+
+
+def records(table: pd.DataFrame) -> list[Any]:
+    """With None for what is missing, where pandas has NaN."""
+    return table.astype(object).where(table.notna(), None).to_dict("records")

@@ -8,8 +8,8 @@ from itertools import chain
 import pandas as pd
 
 from rexkg.files import ASSETS, read_text
-from rexkg.graph.terms import spelling
 from rexkg.schema import Corpus, Tokens
+from rexkg.terms import spelling
 
 WORD = re.compile(r"[^\W_]+")
 TITLES = {"dr", "drs", "doctor", "mr", "mrs", "ms", "miss", "prof", "professor", "nurse"}

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from rexkg.graph.building import concept_key
 from rexkg.graph.counting import Counts
 from rexkg.graph.interfaces import Graph, Linker, Pair, by_frequency, edge_counts
-from rexkg.graph.terms import spelling
 from rexkg.metrics.alignment import spellings
+from rexkg.terms import spelling
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from hydra.utils import instantiate
 from omegaconf import DictConfig
 from rich.console import Console
 from rich.text import Text
@@ -10,6 +11,7 @@ from rich.text import Text
 from rexkg.analysis.figures import save_figure
 from rexkg.commands import options
 from rexkg.commands.building import OnConsole
+from rexkg.commands.output import recording
 from rexkg.errors import InputError
 from rexkg.extraction.extractor import Extractor
 from rexkg.files import staged, write_json
@@ -28,6 +30,8 @@ def run(config: DictConfig) -> None:
     with staged(folder) as scratch:
         about = save_chest_kg(triples, train, config.seed, scratch)
         write_json({"format_version": 1, "knowledge_graph": about}, scratch / "scores.json")
+    with recording(instantiate(config.logger), "train", config) as record:
+        record.scores({"chest_kg": about}, ["nodes", "triples", "mrr"])
     summary = f"{about['nodes']} nodes and {about['triples']} triples, with a link-prediction MRR of {about['mrr']:.3f}"
     Console().print(Text(f"{summary}. Wrote chest_kg.csv, chest_kg.svg and scores.json to {folder}"))
 

@@ -11,13 +11,14 @@ from rich.text import Text
 
 from rexkg.analysis.results import check_has_text
 from rexkg.analysis.settings import FILES
-from rexkg.analysis.table import render_results
 from rexkg.commands import options
 from rexkg.commands.analysing import analysis_settings
 from rexkg.commands.building import build_pipeline, frozen, read_input
 from rexkg.commands.output import exports, recording, write_graph
+from rexkg.commands.tables import render_results
 from rexkg.errors import InputError
 from rexkg.files import staged, write_json
+from rexkg.graph.exporting import EXPORT_ENDINGS
 from rexkg.metrics.scores import HEADLINE
 from rexkg.reports.reading import Source, holds_both_sides
 
@@ -44,20 +45,19 @@ def run(config: DictConfig) -> None:
     settings = settings and pipeline.extracted(settings)
     if pipeline.extractor.rank:
         return
-    first, *others = pipeline.sides(_prepared[key])
-    sides = dict(zip(candidates, others, strict=True))
-    results = pipeline.results(first, sides)
+    first, comparisons = pipeline.comparisons(_prepared[key], candidates)
+    results = pipeline.results(first, comparisons)
     if config.note:
         results["note"] = str(config.note)
 
     stems = _file_stems(["reference", *candidates])
     for row, stem in zip([results["reference"], *results["candidates"].values()], stems, strict=True):
         row["graph"] = f"graphs/{stem}.json"
-    with staged(folder, FILES) as scratch:
-        for side, stem in zip([first, *others], stems, strict=True):
+    with staged(folder, [*FILES, *(f"graphs/{stem}{end}" for stem in stems for end in EXPORT_ENDINGS)]) as scratch:
+        for side, stem in zip([first, *(own.candidate for own in comparisons.values())], stems, strict=True):
             write_graph(side.graph, scratch / "graphs" / stem, formats)
         if settings:
-            analysis = pipeline.analysis(first, sides, results, settings)
+            analysis = pipeline.analysis(first, comparisons, results, settings)
             analysis.save(scratch, options.as_list(config.report.figures), config.report.examples)
             results = analysis.scores
         else:

@@ -4,15 +4,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from hydra.utils import instantiate
 from omegaconf import DictConfig
 from rich.console import Console
 from rich.text import Text
 
 from rexkg.commands import options
 from rexkg.commands.building import OnConsole
+from rexkg.commands.output import recording
 from rexkg.errors import InputError
 from rexkg.files import staged, write_csv
-from rexkg.generation.generator import Features, as_examples, generate, load_generator
+from rexkg.generation.decoding import generate
+from rexkg.generation.generator import Features, as_examples, load_generator
 from rexkg.generation.images import Backbone, ImageFiles, Precomputed
 from rexkg.generation.studies import VIEWS, Study, parse_tags, read_studies
 
@@ -43,6 +46,9 @@ def run(config: DictConfig) -> None:
     reports = generate(model, as_examples(studies, features, OnConsole()), decoding, OnConsole())
     with staged(folder) as scratch:
         write_predictions(studies, reports, scratch)
+    with recording(instantiate(config.logger), "infer", config) as record:
+        counts = {"reports": len(reports), "distinct_reports": len(set(reports))}
+        record.scores({"predictions": counts}, list(counts))
     Console().print(Text(f"Wrote predictions.csv to {folder}. {NOT_CLINICAL}"))
 
 

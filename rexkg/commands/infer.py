@@ -6,12 +6,13 @@ from rich.console import Console, Group
 from rich.text import Text
 
 from rexkg.analysis.results import describe
-from rexkg.analysis.table import render_sides
 from rexkg.commands import options
 from rexkg.commands.building import build_pipeline, read_input
 from rexkg.commands.output import exports, recording, write_graph
+from rexkg.commands.tables import render_sides
 from rexkg.extraction.radgraph import write_radgraph
 from rexkg.files import staged
+from rexkg.graph.exporting import EXPORT_ENDINGS
 from rexkg.reports.pure_format import write_extractions
 from rexkg.schema import Corpus
 from rexkg.sides import Side
@@ -26,7 +27,7 @@ def run(config: DictConfig) -> None:
         return
     side = Side(pipeline.build_graph(corpus or content), corpus)
 
-    with staged(folder) as scratch:
+    with staged(folder, [f"graph{end}" for end in EXPORT_ENDINGS]) as scratch:
         write_graph(side.graph, scratch / "graph", formats)
         if corpus:
             write_extractions(corpus, scratch / "extractions.jsonl")

@@ -7,13 +7,14 @@ from typing import Any
 
 from omegaconf import DictConfig, OmegaConf
 
-from rexkg.analysis.runs import Run
+from rexkg import __version__
 from rexkg.commands import options
 from rexkg.errors import InputError
 from rexkg.graph.exporting import write_csvs, write_graphml
 from rexkg.graph.interfaces import Graph
 from rexkg.graph.saving import save_graph
 from rexkg.tracking.local import Tracker
+from rexkg.tracking.runs import Run
 
 GRAPH_EXPORTS = {"graphml": write_graphml, "csv": write_csvs}
 
@@ -35,7 +36,9 @@ class Record:
     def __init__(self, tracker: Tracker, tracked: dict[str, Any], folder: Path) -> None:
         self.tracker, self.tracked, self.folder = tracker, tracked, folder
 
-    def scores(self, rows: dict[str, dict[str, Any]], headline: Sequence[str], signature: str) -> None:
+    def scores(
+        self, rows: dict[str, dict[str, Any]], headline: Sequence[str], signature: str = f"rexkg:{__version__}"
+    ) -> None:
         """Only numbers are passed on."""
         numbers = {
             name: {k: v for k, v in row.items() if isinstance(v, int | float) or k in headline}

@@ -13,7 +13,8 @@ from rexkg.commands.train_generator import fit, untrained
 from rexkg.errors import InputError
 from rexkg.files import staged
 from rexkg.generation.commongen import read_commongen, read_conceptnet
-from rexkg.generation.generator import Decoding, as_examples, save_generator
+from rexkg.generation.decoding import Decoding
+from rexkg.generation.generator import as_examples, save_generator
 
 
 def run(config: DictConfig) -> None:
@@ -26,9 +27,10 @@ def run(config: DictConfig) -> None:
         raise InputError(f"{dev_file if train else train_file} holds no sentence. Check the path.")
     concepts = {concept for example in (*train, *val) for (concept,) in example.tags}
     model = untrained(config, train, read_conceptnet(conceptnet, concepts) if config.model.graph else [])
-    with recording(tracker, "train", config):
-        fit(config, tracker, model, train, val)
-    if trainers.is_first_process():
-        with staged(folder) as scratch:
-            save_generator(model, decoding, None, scratch / "generator")
-        Console().print(Text(f"Start from it with init={folder / 'generator'}"))
+    with recording(tracker, "train", config) as record:
+        score = fit(config, tracker, model, train, val)
+        if trainers.is_first_process():
+            with staged(folder) as scratch:
+                save_generator(model, decoding, None, scratch / "generator")
+            record.scores({"val": {"score": score}}, ["score"])
+            Console().print(Text(f"Start from it with init={folder / 'generator'}"))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import rich
 
-from rexkg.analysis.table import render_rows
+from rexkg.commands.tables import render_rows
 from rexkg.errors import InputError, require_at_least
 from rexkg.generation.review import GRADES, tally, write_sheet
 from rexkg.generation.studies import read_studies

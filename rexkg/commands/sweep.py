@@ -14,10 +14,11 @@ class SweepSummary(Callback):
         from rich.console import Console
         from rich.text import Text
 
-        from rexkg.analysis.runs import plot_sweep, read_runs, sweep_rows, swept_options
         from rexkg.analysis.style import STYLE
-        from rexkg.analysis.table import render_sweep
+        from rexkg.commands.tables import render_sweep
         from rexkg.files import staged, write_csv
+        from rexkg.tracking.runs import read_runs, sweep_rows, swept_options
+        from rexkg.tracking.sweep_plot import plot_sweep
 
         folder = Path(config.hydra.sweep.dir)
         if runs := read_runs(folder):

@@ -8,10 +8,10 @@ from rich.console import Console
 from rich.text import Text
 
 from rexkg import __version__
-from rexkg.analysis.table import render_f1
 from rexkg.commands import options, trainers
 from rexkg.commands.building import frozen
 from rexkg.commands.output import recording
+from rexkg.commands.tables import render_f1
 from rexkg.errors import InputError
 from rexkg.extraction.pure import Pure, PureSettings
 from rexkg.extraction.saving import fingerprint, load_pure

@@ -51,5 +51,5 @@ def run(config: DictConfig) -> None:
             with staged(folder) as scratch:
                 for part in (model, processor):
                     part.save_pretrained(scratch / "backbone")
-            record.scores({"val": {"auroc": auroc}}, ["auroc"], "")
+            record.scores({"val": {"auroc": auroc}}, ["auroc"])
     console.print(Text(f"The validation AUROC is {auroc:.3f}. Use it with model.backbone={folder / 'backbone'}"))

@@ -11,16 +11,17 @@ from rich.text import Text
 from transformers import AutoModelForSeq2SeqLM, BartForConditionalGeneration
 
 from rexkg import __version__
-from rexkg.analysis.table import render_rows
 from rexkg.commands import options, trainers
 from rexkg.commands.build_chest_kg import chest_kg, default_pipeline, read_splits, save_chest_kg
 from rexkg.commands.building import OnConsole, frozen
 from rexkg.commands.generate import NOT_CLINICAL, image_features, write_predictions
 from rexkg.commands.output import recording
+from rexkg.commands.tables import render_rows
 from rexkg.errors import InputError
 from rexkg.files import staged, write_json
 from rexkg.generation.baselines import constant_report, nearest_reports
-from rexkg.generation.generator import Decoding, as_examples, generate, load_generator, save_generator
+from rexkg.generation.decoding import Decoding, generate
+from rexkg.generation.generator import as_examples, load_generator, save_generator
 from rexkg.generation.knowledge import Triple
 from rexkg.generation.model import Example, KgvlBart, KgvlSettings, report_vocabulary
 from rexkg.generation.scoring import Scorer
@@ -113,7 +114,7 @@ def fit(
     train: Sequence[Example],
     val: Sequence[Example],
     graph_score: ReXKGScore | None = None,
-) -> None:
+) -> float:
     settings = frozen(config, "model", "data", "graph", "optimizer", "seed", "init")
     checkpoints = Checkpoints(options.output_dir(config) / "checkpoints", settings, config.resume)
     data = StudiesDataModule(train, val, config.data.batch_size, config.seed)
@@ -121,7 +122,7 @@ def fit(
     Console(quiet=not trainers.is_first_process()).print(
         f"Training on {len(train):,} studies, with {len(val):,} for validation."
     )
-    fit_module(module, partial(trainers.build_trainer, config, tracker), checkpoints, datamodule=data)
+    return fit_module(module, partial(trainers.build_trainer, config, tracker), checkpoints, datamodule=data)
 
 
 def _show(scores: dict[str, Any], folder: Path) -> dict[str, dict[str, Any]]:

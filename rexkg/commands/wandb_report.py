@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rexkg.analysis.runs import Run, is_number, read_runs, swept_options
 from rexkg.errors import InputError
+from rexkg.tracking.runs import Run, is_number, read_runs, swept_options
 from rexkg.tracking.weights_and_biases import prepare_wandb, score_key
 
 if TYPE_CHECKING:

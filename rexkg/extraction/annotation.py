@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from rexkg.extraction.chat import Unanswered
 from rexkg.extraction.locating import labels_by_term, named, relation_between, with_entities, with_relations
-from rexkg.graph.terms import can_be_node
 from rexkg.schema import ENTITY_LABELS, RELATION_LABELS, Sentence, Tokens
+from rexkg.terms import can_be_node
 
 TEXT = {"type": "string"}
 FIELDS = {

@@ -55,7 +55,7 @@ class Encoder(nn.Module):
         return range(first, first + count)
 
     def collate(self, sentences: Sequence[Sequence[Word]]) -> Batch:
-        self._learn([str(word) for word in set(chain(*sentences)) - self.bags.keys()])
+        self._learn([str(word) for word in set(chain(*sentences)).difference(self.bags)])
         opening, closing = [self.tokenizer.cls_token_id], [self.tokenizer.sep_token_id]
         words = [[self.bags[word] for word in sentence] for sentence in sentences]
         rows = [[opening, *chain(*sentence), closing] for sentence in words]

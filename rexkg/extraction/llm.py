@@ -15,8 +15,7 @@ from rexkg.extraction.cache import Cache
 from rexkg.extraction.chat import Chat, Outage, Stopped, Unanswered
 from rexkg.extraction.labeller import Labeller
 from rexkg.files import ASSETS, read_text
-from rexkg.reports.studies import hashed
-from rexkg.schema import Sentence, Tokens
+from rexkg.schema import Sentence, Tokens, hashed
 
 CHARACTERS_PER_TOKEN, TOKENS_PER_WORD = 4, {"entities": 8, "relations": 14}  # of the sentence, in question and answer
 GIVE_UP_AFTER = 20  # sentences in a row

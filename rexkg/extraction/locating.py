@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate, chain, repeat, takewhile
 
-from rexkg.graph.terms import can_be_node
 from rexkg.schema import Entity, Relation, Sentence, Tokens, tokenize
+from rexkg.terms import as_term, can_be_node
 
 
 def places(tokens: Tokens, term: str) -> list[range]:
     """Where the term stands, as whole tokens. Nowhere, if it is a date, a bare number or a de-identification mark."""
     wanted, found = squeezed(term), []
-    for start in range(len(tokens)) if can_be_node(" ".join(tokenize(term))) else ():
+    for start in range(len(tokens)) if can_be_node(as_term(term)) else ():
         ends = takewhile(wanted.startswith, accumulate(map(str.lower, tokens[start:])))
         found += [range(start, start + length) for length, text in enumerate(ends, 1) if text == wanted][:1]
     return found
@@ -26,7 +26,7 @@ def squeezed(term: str) -> str:
 def labels_by_term(terms: Sequence[tuple[str, str]]) -> dict[str, list[str]]:
     labels = defaultdict(list)
     for term, label in terms:
-        labels[" ".join(tokenize(term))].append(label)
+        labels[as_term(term)].append(label)
     return labels
 
 

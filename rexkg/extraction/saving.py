@@ -61,4 +61,6 @@ def _description(folder: Path) -> dict[str, Any]:
     if not (isinstance(description, dict) and isinstance(description.get("settings"), dict)):
         raise InputError(f"{folder / SETTINGS} has no settings. Copy or train the extractor again.")
     check_version(description, FORMAT_VERSION, folder / SETTINGS)
+    if (description.get("entity_labels"), description.get("relation_labels")) != ([*ENTITY_LABELS], [*RELATION_LABELS]):
+        raise InputError(f"{folder / SETTINGS} lists other labels than rexkg's. Copy or train the extractor again.")
     return description

@@ -5,6 +5,7 @@ import io
 import re
 import zipfile
 from collections import defaultdict
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from transformers import AutoImageProcessor, AutoModel
 from rexkg.errors import InputError, require_extra
 from rexkg.files import read_bytes, staged
 from rexkg.graph.interfaces import Vectors
+from rexkg.pretrained import disk_first, weights_digest
 
 ENDINGS = re.compile(r"(?:\.(?:png|jpe?g|dcm|dicom))+$", re.IGNORECASE)
 
@@ -58,8 +60,7 @@ class ImageFiles:
     def __call__(self, name: str) -> Path | None:
         if (path := self.folder / name).is_file():
             return path
-        # With folders, the last part is often the same for all studies.
-        files = [] if re.search(r"[/\\]", name) else self.by_key[image_key(name)]
+        files = _named(self.by_key, name)
         if len({file.parent for file in files}) > 1:
             raise InputError(f"{files[0]} and {files[-1]} have one name. Give the image's path, or a narrower folder.")
         return files[0] if files else None
@@ -71,12 +72,7 @@ class Backbone:
     def __init__(self, model: str, files: ImageFiles, cache_dir: str | Path | None = None) -> None:
         whole, self.processor = load_vision_model(AutoModel, model)
         self.model = getattr(whole, "vision_model", whole)  # CLIP reads text too
-        weights = b"".join(
-            own.detach().flatten()[:64].numpy().tobytes()
-            for name, own in self.model.named_parameters()
-            if "pooler" not in name
-        )
-        self.signature = hashlib.sha256(weights).hexdigest()[:12]
+        self.signature = weights_digest(self.model)[:12]
         self.files, self.cache = files, cache_dir and Path(cache_dir).expanduser() / f"features-{self.signature}"
 
     def __call__(self, name: str) -> Vectors | None:
@@ -111,22 +107,28 @@ class Precomputed:
             np.isfinite(v).all() for v in self.vectors.values()
         ):
             raise InputError(f"{path} must be an .npz of finite vectors of one length, named by image. Save it again.")
-        self.by_key = {image_key(name): vector for name, vector in self.vectors.items()}
+        self.path, self.by_key = path, defaultdict(list)
+        for name in self.vectors:
+            self.by_key[image_key(name)].append(name)
 
     def __call__(self, name: str) -> Vectors | None:
-        return self.vectors.get(name, None if re.search(r"[/\\]", name) else self.by_key.get(image_key(name)))
+        names = [name] if name in self.vectors else _named(self.by_key, name)
+        if len(names) > 1:
+            raise InputError(f"{self.path} has both {names[0]} and {names[1]}. Give the image's name as it is there.")
+        return self.vectors[names[0]] if names else None
+
+
+def _named[Found](by_key: Mapping[str, list[Found]], name: str) -> list[Found]:
+    """Nothing for a name with folders, whose last part is often the same for all studies."""
+    return [] if re.search(r"[/\\]", name) else by_key.get(image_key(name), [])
 
 
 def load_vision_model(kind: Any, name: str, **settings: Any) -> tuple[Any, Any]:
-    for local in (True, False):
-        try:
-            model = kind.from_pretrained(name, local_files_only=local, dtype="float32", **settings)
-            return model, AutoImageProcessor.from_pretrained(name, local_files_only=local)
-        except (ImportError, OSError, ValueError) as error:
-            cause = str(error).strip().splitlines()[0]
-    raise InputError(
-        f"The vision model '{name}' cannot be loaded. Give a folder, or a name such as microsoft/resnet-50. ({cause})"
-    )
+    def load(local: bool) -> tuple[Any, Any]:
+        model = kind.from_pretrained(name, local_files_only=local, dtype="float32", **settings)
+        return model, AutoImageProcessor.from_pretrained(name, local_files_only=local)
+
+    return disk_first(load, name, "Give a vision model's folder, or a name such as microsoft/resnet-50.")
 
 
 def _dicom_pixels(content: bytes) -> Any:

@@ -8,7 +8,13 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
-from transformers import BartForConditionalGeneration, GenerationConfig, PreTrainedTokenizerBase
+from transformers import (
+    BartForConditionalGeneration,
+    GenerationConfig,
+    LogitsProcessor,
+    LogitsProcessorList,
+    PreTrainedTokenizerBase,
+)
 from transformers.modeling_outputs import BaseModelOutput
 
 from rexkg.errors import InputError, require_at_least, require_share, require_switch
@@ -43,7 +49,6 @@ class KgvlSettings:
 
 
 class Example(NamedTuple):
-    id: str
     tags: Tags
     features: Tensor | None  # [2, width], 0 for a view that is missing
     report: str
@@ -114,14 +119,15 @@ class KgvlBart(nn.Module):
         return nn.functional.cross_entropy(logits.flatten(0, 1).float(), labels.flatten(), label_smoothing=smoothing)
 
     @torch.inference_mode()
-    def write(self, examples: Sequence[Example], **search: Any) -> list[list[str]]:
+    def write(self, examples: Sequence[Example], *steps: LogitsProcessor, **search: Any) -> list[list[str]]:
         """For each example, the reports that transformers' `generate` gives with these settings."""
         ids = {
             f"{name}_token_id": getattr(self.bart.config, f"{name}_token_id")
             for name in ("bos", "eos", "pad", "decoder_start")
         }
         config = GenerationConfig(max_new_tokens=self.settings.max_report_tokens, **ids, **search)
-        rows = self.bart.generate(**self._encode(examples), generation_config=config).tolist()
+        inputs, processors = self._encode(examples), LogitsProcessorList(steps)
+        rows = self.bart.generate(**inputs, generation_config=config, logits_processor=processors).tolist()
         tokens = [[self.vocabulary[place] for place in row] for row in rows]
         texts = [text.strip() for text in self.tokenizer.batch_decode(tokens, skip_special_tokens=True)]
         each = len(texts) // len(examples)

@@ -12,8 +12,8 @@ from torchmetrics.classification import MultilabelAUROC
 from rexkg.errors import InputError
 from rexkg.generation.images import ImageFiles, read_image
 from rexkg.reports.columns import plain
-from rexkg.reports.studies import hashed
 from rexkg.reports.tables import read_delimited
+from rexkg.schema import hashed
 from rexkg.training.optimization import Optimization, Optimized
 
 COLUMNS, HEALTHY = ("Image Index", "Finding Labels", "Patient ID"), "No Finding"

@@ -11,7 +11,8 @@ from rexkg.files import read_json
 from rexkg.reports.cleaning import clean
 from rexkg.reports.columns import IDS, plain
 from rexkg.reports.reading import Source, cell, read_records
-from rexkg.reports.studies import hashed, study_key
+from rexkg.reports.studies import study_key
+from rexkg.schema import hashed
 
 Tags = tuple[tuple[str, ...], ...]  # each finding's head, and then its qualifiers
 SPLITS, VIEWS, NORMAL = ("train", "val", "test"), ("frontal", "lateral"), (("normal",),)

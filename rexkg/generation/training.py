@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.utils.data import DataLoader
 
 from rexkg.errors import require_at_least
-from rexkg.generation.generator import Decoding, generate
+from rexkg.generation.decoding import Decoding, generate
 from rexkg.generation.model import Example, KgvlBart
 from rexkg.generation.scoring import text_scores
 from rexkg.metric import ReXKGScore

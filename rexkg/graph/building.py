@@ -12,8 +12,8 @@ from rexkg.errors import InputError, require_at_least
 from rexkg.graph.counting import Counts, Occurrences, Tally, Triplet, most_frequent, pooled
 from rexkg.graph.interfaces import Embed, Graph, Link, Linker, Pair
 from rexkg.graph.merging import merge_targets
-from rexkg.graph.terms import spelling
 from rexkg.schema import NODE_TYPES
+from rexkg.terms import spelling
 
 
 @dataclass(frozen=True)
@@ -40,12 +40,10 @@ class Thresholds:
         return Thresholds(self.min_count or min_count, self.min_edge_count or min_edge_count, self.merge_threshold)
 
 
-def build_graph(
-    counts: Counts, link: Linker, embed: Embed, thresholds: Thresholds | None = None
-) -> tuple[Graph, Occurrences]:
+def build_graph(counts: Counts, link: Linker, embed: Embed, thresholds: Thresholds) -> tuple[Graph, Occurrences]:
     """The graph of counted mentions, and where its parts occur. Its `settings` name all that it depends on."""
     reports, terms, triplets = counts
-    thresholds = (thresholds or Thresholds()).for_size(reports)
+    thresholds = thresholds.for_size(reports)
     assert thresholds.min_count and thresholds.min_edge_count
     concepts, links = _linked(terms, link)
     nodes = {name: tally for name, tally in concepts.items() if tally.report_count >= thresholds.min_count}

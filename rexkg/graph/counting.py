@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from rexkg.graph.interfaces import Pair
-from rexkg.graph.terms import can_be_node, is_measurement, millimetres
 from rexkg.schema import Report, Sentence
+from rexkg.terms import can_be_node, is_measurement, millimetres
 
 Triplet = tuple[str, str, str]  # source, target, label
 Size = tuple[float, ...]

@@ -1,7 +1,7 @@
 """Embeddings of node names, for merging and for alignment."""
 
-import hashlib
 from collections.abc import Sequence
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +9,7 @@ import torch
 
 from rexkg.errors import InputError
 from rexkg.graph.interfaces import Vectors
-from rexkg.pretrained import load_pretrained
+from rexkg.pretrained import load_pretrained, weights_digest
 
 WAY_OUT = "Choose embedder=minilm, embedder=medcpt or embedder=biolord, or a local copy with embedder.model=FOLDER."
 BATCH_SIZE = 128
@@ -25,20 +25,13 @@ class Embedder:
             self.model, self.tokenizer = load_pretrained(str(model), WAY_OUT)
         self.pooling = pooling
         self.known: dict[str, Vectors] = {}
-        # A folder's name says little about the weights in it, so a sample of them is named too.
-        weights = b"".join(weight.detach().flatten()[:64].numpy().tobytes() for weight in self._used_weights())
-        self.signature = f"{Path(str(model)).name}-{pooling}-{hashlib.sha256(weights).hexdigest()[:8]}"
+        self.signature = f"{Path(str(model)).name}-{pooling}-{weights_digest(self.model)[:8]}"
 
     def __call__(self, names: Sequence[str]) -> Vectors:
-        new = sorted(set(names) - self.known.keys(), key=lambda name: (len(name), name))
-        for start in range(0, len(new), BATCH_SIZE):
-            batch = new[start : start + BATCH_SIZE]
-            self.known.update(zip(batch, self._embed(batch), strict=True))
+        new = sorted(set(names).difference(self.known), key=lambda name: (len(name), name))
+        for batch in batched(new, BATCH_SIZE, strict=False):
+            self.known.update(zip(batch, self._embed(list(batch)), strict=True))
         return np.stack([self.known[name] for name in names])
-
-    def _used_weights(self) -> list[torch.Tensor]:
-        # A checkpoint may lack the pooler, which is then random.
-        return [weight for name, weight in self.model.named_parameters() if "pooler" not in name]
 
     @torch.inference_mode()
     def _embed(self, names: list[str]) -> Vectors:

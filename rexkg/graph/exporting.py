@@ -10,6 +10,7 @@ from rexkg.files import write_csv
 from rexkg.graph.interfaces import Graph
 from rexkg.graph.saving import signature
 
+EXPORT_ENDINGS = (".graphml", ".nodes.csv", ".edges.csv")
 NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -28,22 +29,9 @@ def write_csvs(graph: Graph, stem: Path) -> None:
         {"source": _flat(source), "target": _flat(target), **_edge_fields(graph, source, target)}
         for source, target in graph.edges
     )
-    is_linked = any("cui" in node for node in graph.nodes.values())
-    write_csv(
-        nodes,
-        [
-            "id",
-            "label",
-            "type",
-            "count",
-            "present",
-            "denied",
-            "aliases",
-            "sizes_mm",
-            *(["cui", "tui", "definition"] if is_linked else []),
-        ],
-        Path(f"{stem}.nodes.csv"),
-    )
+    linked = ("cui", "tui", "definition") * any("cui" in node for node in graph.nodes.values())
+    columns = ["id", "label", "type", "count", "present", "denied", "aliases", "sizes_mm", *linked]
+    write_csv(nodes, columns, Path(f"{stem}.nodes.csv"))
     write_csv(edges, ["source", "target", "relation", "weight"], Path(f"{stem}.edges.csv"))
 
 

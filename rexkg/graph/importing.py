@@ -11,9 +11,9 @@ from rexkg.files import read_json
 from rexkg.graph.building import Thresholds
 from rexkg.graph.counting import most_frequent
 from rexkg.graph.interfaces import Graph, Pair, edge_counts
-from rexkg.graph.terms import can_be_node
 from rexkg.reports.tables import read_delimited
 from rexkg.schema import NODE_TYPES
+from rexkg.terms import can_be_node
 
 NODES, RELATIONS = "kg_nodes.json", "kg_relations.csv"
 PAPER_STUDIES = 24_086

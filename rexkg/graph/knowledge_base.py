@@ -11,8 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rexkg.errors import InputError
-from rexkg.graph.terms import spelling
-from rexkg.schema import tokenize
+from rexkg.terms import as_term, spelling
 
 
 class Concept(NamedTuple):
@@ -66,10 +65,6 @@ class KnowledgeBase:
                 f"{self.path}, line {number} is no concept. Each line is one JSON object, unpacked and in UTF-8, with "
                 "the texts concept_id and canonical_name, and optionally a definition and the lists aliases and types."
             ) from None
-
-
-def as_term(name: str) -> str:
-    return " ".join(tokenize(name))
 
 
 def as_key(name: str) -> str:

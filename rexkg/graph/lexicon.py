@@ -6,8 +6,7 @@ from pathlib import Path
 from rexkg.errors import InputError
 from rexkg.files import ASSETS, read_text
 from rexkg.graph.interfaces import Link
-from rexkg.graph.terms import spelling
-from rexkg.schema import tokenize
+from rexkg.terms import as_term, spelling
 
 
 class LexiconLinker:
@@ -22,7 +21,7 @@ class LexiconLinker:
         self.concepts: dict[str, str] = {}
         for number, line in enumerate(read_text(path).splitlines(), 1):
             concept, _, variants = line.partition("#")[0].partition(":")
-            name, *terms = (" ".join(tokenize(term)) for term in (concept, *variants.split(",")))
+            name, *terms = (as_term(term) for term in (concept, *variants.split(",")))
             if "," in name or (any(terms) and not name):
                 raise InputError(f"{path}, line {number}: write a concept as 'name: variant, variant'.")
             for term in filter(None, (name, *terms)):

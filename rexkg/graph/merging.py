@@ -1,12 +1,14 @@
 """Merging nodes whose names embed alike."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from itertools import product
 
 import numpy as np
 
-from rexkg.graph.interfaces import Embed
+from rexkg.graph.interfaces import Embed, Vectors
 from rexkg.graph.opposites import must_stay_apart
+
+ROWS_AT_ONCE = 256
 
 
 def merge_targets(nodes: Mapping[str, Collection[str]], embed: Embed, threshold: float) -> dict[str, str]:
@@ -16,18 +18,22 @@ def merge_targets(nodes: Mapping[str, Collection[str]], embed: Embed, threshold:
     joined no other, so merges never chain, and only if none of its terms contrasts with a term that is there.
     """
     names = list(nodes)
-    vectors = embed(names)
     members: dict[int, set[str]] = {}
     targets = {}
-    for index, name in enumerate(names):
+    for index, (name, cosines) in enumerate(zip(names, _cosines_to_earlier(embed(names)), strict=True)):
         terms = {name, *nodes[name]}
-        cosines = vectors[:index] @ vectors[index]
         close = sorted(np.flatnonzero(cosines >= threshold).tolist(), key=lambda other: -cosines[other])
         allowed = (other for other in close if other in members and _compatible(terms, members[other]))
         target = next(allowed, index)
         members.setdefault(target, set()).update(terms)
         targets[name] = names[target]
     return targets
+
+
+def _cosines_to_earlier(vectors: Vectors) -> Iterator[Vectors]:
+    for start in range(0, len(vectors), ROWS_AT_ONCE):
+        block = vectors[start : start + ROWS_AT_ONCE] @ vectors[: start + ROWS_AT_ONCE].T
+        yield from (row[:index] for index, row in enumerate(block, start))
 
 
 def _compatible(first: set[str], second: set[str]) -> bool:

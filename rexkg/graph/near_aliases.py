@@ -10,12 +10,13 @@ import numpy as np
 from rexkg.errors import InputError, require_extra
 from rexkg.graph.knowledge_base import KnowledgeBase
 
+SECOND_STEP = " && pip install --no-deps --ignore-requires-python scispacy (near matches take Python 3.14)"
 NEIGHBOURS = 30  # as in scispaCy's linker
 MAX_UNINDEXED_ALIASES = 300_000
 
 
 def umls_file() -> Path:
-    require_extra("Fetching UMLS, where linker.kb names no file,", "scispacy", "scispacy")
+    require_extra("Fetching UMLS, where linker.kb names no file,", "scispacy", "scispacy", "spacy", then=SECOND_STEP)
     from scispacy.linking_utils import DEFAULT_UMLS_PATH
 
     return Path(_fetched(DEFAULT_UMLS_PATH))
@@ -25,7 +26,7 @@ class NearAliases:
     """scispaCy's candidate generator, on the index in a folder, on UMLS's own, or on one that is built here."""
 
     def __init__(self, kb: KnowledgeBase, threshold: float, index: str | Path | None, is_umls: bool) -> None:
-        require_extra("A linker.threshold below 1", "scispacy", "scispacy")
+        require_extra("A linker.threshold below 1", "scispacy", "scispacy", "nmslib", then=SECOND_STEP)
         from scispacy import candidate_generation, linking_utils
 
         if index:

@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 
 from rexkg.files import ASSETS, read_text
-from rexkg.graph.terms import spelling
+from rexkg.terms import spelling
 
 # Words with one stem and different prefixes contrast: (ab)normal, in-/decreased, pre-/postoperative.
 PREFIXES = (

@@ -20,7 +20,7 @@ def signature(settings: Mapping[str, Any]) -> str:
 
 def save_graph(graph: Graph, path: str | Path) -> None:
     about = {"format_version": FORMAT_VERSION, "signature": signature(graph.graph["settings"])}
-    write_json(nx.node_link_data(graph, edges="edges") | {"graph": about | graph.graph}, Path(path), indent=None)
+    write_json(nx.node_link_data(graph, edges="edges") | {"graph": graph.graph | about}, Path(path), indent=None)
 
 
 def is_saved_graph(content: Any) -> bool:

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from rexkg.errors import InputError, require_share
 from rexkg.graph.interfaces import Link
-from rexkg.graph.knowledge_base import Concept, KnowledgeBase, as_key, as_term
+from rexkg.graph.knowledge_base import Concept, KnowledgeBase, as_key
 from rexkg.graph.near_aliases import NearAliases, umls_file
 from rexkg.graph.opposites import must_stay_apart
+from rexkg.terms import as_term
 
 # The semantic types that suit each type of node: the first choice, and then what will do.
 SUITABLE = {

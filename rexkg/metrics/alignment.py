@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from rexkg.graph.interfaces import Embed, Graph
-from rexkg.graph.terms import spelling
 from rexkg.metrics.arrays import Floats, GraphArrays, Numbers, look_up
+from rexkg.terms import spelling
 
 ROWS_AT_ONCE, SHORTLIST = 1024, 48
 BELOW_ONE = 1 - 1e-7  # only a shared name or alias is a perfect match, however a cosine rounds

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 
 import numpy as np
@@ -44,8 +44,13 @@ class GraphF1:
         self.sentence_facts = cache(self._sentence_facts)
 
     def __call__(self, references: list[Report], candidates: list[Report]) -> Floats:
-        pairs = zip(map(self._facts, references), map(self._facts, candidates), strict=True)
-        return np.array([2 * len(a & b) / (len(a) + len(b)) if a or b else 1.0 for a, b in pairs])
+        return self.shifted(references, candidates, [0])[0]
+
+    def shifted(self, references: list[Report], candidates: list[Report], shifts: Iterable[int]) -> list[Floats]:
+        """For each shift, the F1 of every reference with the candidate that many places further on."""
+        first, second = ([self._facts(report) for report in side] for side in (references, candidates))
+        rounds = (zip(first, second[by:] + second[:by], strict=True) for by in shifts)
+        return [np.array([2 * len(a & b) / (len(a) + len(b)) if a or b else 1.0 for a, b in pairs]) for pairs in rounds]
 
     def sides_agree(self, references: list[Report], candidates: list[Report]) -> list[bool]:
         """For each term to which both reports of a pair give a side, whether it is the same."""

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from rexkg.graph.counting import Occurrences
 from rexkg.graph.interfaces import Graph
 from rexkg.metrics.arrays import GraphArrays, Mask, Numbers
-from rexkg.reports.studies import hashed
+from rexkg.schema import hashed
 
 
 class Sampler:

@@ -22,7 +22,10 @@ Scores = dict[str, float | None]
 def compare(reference: Graph, candidate: Graph, embed: Embed, k: int = 2, top: float = 0.1) -> Scores:
     """How much of the reference graph the candidate covers: the columns of the paper's Table 1, and two more."""
     alignment = Aligner(reference, candidate, embed)()
-    subgraphs = Subgraphs(alignment.reference, k, top)
+    return all_scores(alignment, Subgraphs(alignment.reference, k, top))
+
+
+def all_scores(alignment: Alignment, subgraphs: Subgraphs) -> Scores:
     return rounded(
         {
             **headline(alignment, subgraphs),

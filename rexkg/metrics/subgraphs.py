@@ -35,7 +35,7 @@ class Subgraphs:
 
         importance = self.importance(graph)
         count = math.ceil(Fraction(str(top)) * len(importance))  # in floats, 10% of 30 rounds up to 4
-        contenders = np.flatnonzero(importance >= np.sort(importance)[-count]) if count else np.arange(0)
+        contenders = np.flatnonzero(importance >= np.partition(importance, -count)[-count]) if count else np.arange(0)
         kept = contenders[np.lexsort((*self.members[contenders].T[::-1], -importance[contenders]))[:count]]
         self.members = self.members[kept]
 

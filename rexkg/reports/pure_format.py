@@ -1,6 +1,7 @@
 """PURE's JSON Lines: a report per line, with offsets that count tokens across the report and include their end."""
 
 import json
+import sys
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
@@ -20,6 +21,7 @@ from rexkg.schema import (
     Relation,
     Report,
     Sentence,
+    shared_entity,
 )
 
 FORMAT_VERSION = 1
@@ -77,7 +79,7 @@ def from_document(document: Any, place: str, keys: tuple[str, str] | None) -> Re
         tokens: Any = document.get("sentences") if isinstance(document, dict) else None
         if not (_is_list_of_lists(tokens) and all(isinstance(word, str) for words in tokens for word in words)):
             raise InputError("'sentences' must be a list of sentences, each a list of strings")
-        sentences = [Sentence(tuple(words)) for words in tokens]
+        sentences = [Sentence(tuple(map(sys.intern, words))) for words in tokens]
         if keys == LABELLED and "relations" not in document:
             sentences = [EntitiesOnly(*sentence) for sentence in _labelled(sentences, _rows(document, "ner"), [])]
         elif keys:
@@ -106,7 +108,7 @@ def _labelled(sentences: list[Sentence], entity_rows: list[Any], relation_rows: 
     for row in entity_rows:
         start, end, label = _checked(row, 2, ENTITY_LABELS)
         number = sentence_of(start, end)
-        entity = Entity(start - offsets[number], end - offsets[number], label)
+        entity = shared_entity(start - offsets[number], end - offsets[number], label)
         if entities[number].setdefault((start, end), entity) != entity:
             raise InputError(f"the span [{start}, {end}] has two labels. Keep one")
     for row in relation_rows:

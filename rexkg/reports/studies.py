@@ -1,13 +1,12 @@
 """Which study a row belongs to, which reports of two files belong together, and samples of studies."""
 
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from rexkg.errors import InputError
-from rexkg.schema import Corpus, Report, Sentence
+from rexkg.schema import Corpus, Report, Sentence, hashed
 
 HALVES = ("first", "second")
 CHEXPERT_IMAGE = r"(?:.*/)?((?:train|valid|test)/patient\d+/study\d+)(?:/.*)?|(patient\d+/study\d+)(?:/.*)?"
@@ -112,10 +111,6 @@ def half(corpus: Corpus, which: str) -> Corpus:
 def sample_name(corpus: Corpus) -> str:
     """Tells samples apart without naming a study."""
     return hashed("\n".join(sorted(study_keys(corpus)))).hex()[:8]
-
-
-def hashed(key: str) -> bytes:
-    return hashlib.sha256(key.encode(errors="replace")).digest()
 
 
 def study_key(id: str) -> str:

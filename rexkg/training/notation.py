@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 
 from rexkg.errors import InputError
+from rexkg.extraction.locating import named
 from rexkg.schema import ENTITY_LABELS, RELATION_LABELS, TOKEN, Entity, Relation, Sentence, tokenize
 
 ENTITY_CODES = dict(zip("ADNVXPCS", ENTITY_LABELS, strict=True))
@@ -63,7 +64,7 @@ def _with_relations(sentence: Sentence, line: str) -> Sentence:
 
 def _find(sentence: Sentence, name: str, place: str) -> Entity:
     term, _, ordinal = name.partition("#")
-    found = [entity for entity in sentence.entities if sentence.term(entity) == " ".join(tokenize(term))]
+    found = named(sentence, term)
     choices = {str(number): entity for number, entity in enumerate(found, 1)}
     if not found:
         raise InputError(f"{place} names a word that is not marked as an entity in the sentence above")

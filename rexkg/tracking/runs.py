@@ -1,18 +1,12 @@
-"""What each run leaves in `run.json`, and one table and one plot across the runs of a sweep."""
+"""What each run leaves in `run.json`, and one table across the runs of a sweep."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
-from itertools import cycle
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from rexkg.analysis.style import COLOURS, MARKERS
 from rexkg.errors import InputError
 from rexkg.files import check_version, read_json, write_json
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 FORMAT_VERSION, RUN_FILE = 1, "run.json"
 
@@ -63,28 +57,3 @@ def sweep_rows(runs: dict[str, Run]) -> list[dict[str, Any]]:
         for folder, run in runs.items()
         for name, figures in run.rows.items()
     ]
-
-
-def plot_sweep(rows: list[dict[str, Any]], swept: list[str], scores: list[str]) -> Figure:
-    """A panel for each score, over the first swept option, with a line for each name and each value of the others."""
-    from matplotlib.figure import Figure
-
-    axis, *others = swept or ["run"]
-    values = list(dict.fromkeys(row[axis] for row in rows))
-    ticks = sorted(filter(is_number, values), key=float) + [value for value in values if not is_number(value)]
-    lines = defaultdict(list)
-    for row in sorted(rows, key=lambda row: ticks.index(row[axis])):
-        lines[", ".join([row["name"], *(f"{option}={row[option]}" for option in others)])].append(row)
-
-    figure = Figure(figsize=(3.6 * len(scores), 3.4 + 0.11 * len(lines)), layout="constrained")
-    is_ordered = any(map(is_number, ticks))
-    for panel, score in zip(figure.subplots(1, len(scores), squeeze=False)[0], scores, strict=True):
-        for (name, own), colour, marker in zip(lines.items(), cycle(COLOURS), cycle(MARKERS)):
-            x, y = [ticks.index(row[axis]) for row in own], [row[score] for row in own]
-            panel.plot(x, y, color=colour, marker=marker, linestyle="-" if is_ordered else "", label=name.lstrip("_"))
-        tilt = {"rotation": 30, "ha": "right"} if len("".join(ticks)) > 28 else {}
-        panel.set_xticks(range(len(ticks)), ticks, **tilt)
-        panel.set(xlabel=axis, title=score)
-        panel.grid(axis="y", alpha=0.3)
-    figure.legend(*panel.get_legend_handles_labels(), loc="outside lower center", ncols=2, frameon=False)
-    return figure

@@ -1,4 +1,4 @@
-"""Results for the terminal: the paper's Table 1, and what was read from each file."""
+"""Tables for the terminal."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -56,9 +56,7 @@ def render_sides(*groups: Mapping[str, Mapping[str, Any]]) -> Iterator[Renderabl
     sides = [side for group in groups for side in group.items()]
     table = _table(["Reports", "Empty", "Nodes", "Edges", "Thresholds", "Paired by"])
     for name, side in sides:
-        counts = (
-            "-" if side[key] is None else f"{side[key]:,}" for key in ("reports", "empty_reports", "nodes", "edges")
-        )
+        counts = (shown(side[key]) for key in ("reports", "empty_reports", "nodes", "edges"))
         thresholds = f"{side['min_count'] or '-'} / {side['min_edge_count'] or '-'}"
         table.add_row(Text(name), *counts, Text(thresholds), side["paired_by"] or "-")
         left_out = "".join(f" Left out {entry['reports']:,}: {entry['reason']}." for entry in side["left_out"])
@@ -73,9 +71,7 @@ def _score_table(candidates: Mapping[str, Mapping[str, Any]], groups: tuple[str,
     best = {key: max(row[key] or 0 for row in candidates.values()) for key in columns}
     table = _table(list(columns.values()))
     for name, row in candidates.items():
-        cells = (
-            "-" if row[key] is None else Text(f"{row[key]:.3f}", "bold" * (row[key] == best[key])) for key in columns
-        )
+        cells = (Text(shown(row[key]), "bold" * (row[key] == best[key])) for key in columns)
         table.add_row(Text(name), *cells)
     return table
 
@@ -96,8 +92,7 @@ def render_f1(scores: Mapping[str, Any]) -> Table:
 def render_sweep(rows: list[dict[str, Any]], columns: list[str]) -> Table:
     table = _table(columns)
     for row in rows:
-        cells = (f"{row[key]:.3f}" if isinstance(row[key], float) else str(row[key]) for key in columns)
-        table.add_row(row["run"], *map(Text, cells))
+        table.add_row(row["run"], *(Text(shown(row[key])) for key in columns))
     return table
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+from rexkg.schema import tokenize
+
 MONTHS = "january|february|march|april|may|june|july|august|september|october|november|december"
 SHORT_MONTHS = "jan|feb|mar|apr|jun|jul|aug|sep|sept|oct|nov|dec"
 NO_NODE = re.compile(rf"xxx|__|^[\W\d_]*$|^(?:nan|null)$|(?:^|[\d -])(?:{MONTHS}|{SHORT_MONTHS})(?:$|[\d -])")
@@ -12,6 +14,10 @@ NUMBER = r"(?:\d+(?:\.\d+)?|\.\d+)"
 UNIT = r"mm|cm|millimet|centimet|inch"
 MEASUREMENT = re.compile(rf"(?:[\d.,\sx×*-]|by|to|(?:{UNIT})(?:ers?|res?|es|s)?)+")
 DIMENSION = re.compile(rf"(?<![a-wyz\d.])(?:{NUMBER}(?:-|to))?({NUMBER})-?({UNIT})?")
+
+
+def as_term(name: str) -> str:
+    return " ".join(tokenize(name))
 
 
 def can_be_node(term: str) -> bool:
