@@ -4,38 +4,20 @@ python benchmarks/scale.py REPORTS... [--graph FOLDER_WITH_kg_nodes.json] [--tim
 """
 
 import argparse
-import random
 import tempfile
 import time
 from pathlib import Path
 
-from harness import distinct_sentences, run, write_reports
+from harness import distinct_sentences, run, spliced_reports, write_reports
 
 import rexkg
 
-REPORTS, DISTINCT, SENTENCES_PER_REPORT = 24_000, 90_000, 6
-
-
-def spliced(real: list[str], count: int) -> list[str]:
-    """Distinct sentences, each the start of one real sentence and the end of another."""
-    draw, halves, made = random.Random(0), [sentence.split() for sentence in real], dict.fromkeys(real)
-    while len(made) < count:
-        first, second = draw.sample(halves, 2)
-        made[" ".join(first[: len(first) // 2] + second[len(second) // 2 :])] = None
-    return list(made)[:count]
-
-
-def write_corpus(real: list[str], times: int, path: Path) -> Path:
-    sentences = spliced(real, DISTINCT * times)
-    sentences += random.Random(0).choices(sentences[:2000], k=REPORTS * times * SENTENCES_PER_REPORT - len(sentences))
-    random.Random(0).shuffle(sentences)
-    starts = range(0, len(sentences), SENTENCES_PER_REPORT)
-    return write_reports((" ".join(sentences[at : at + SENTENCES_PER_REPORT]) for at in starts), path)
+REPORTS = 24_000
 
 
 def time_corpus(real: list[str], times: int, folder: Path) -> None:
     """One half of the corpus against the other, with an empty cache."""
-    file = write_corpus(real, times, folder / f"{times}.csv")
+    file = write_reports(map(" ".join, spliced_reports(real, REPORTS * times)), folder / f"{times}.csv")
     sides = f"reference={{path:{file},half:first}}", f"candidates={{path:{file},half:second}}"
     cost = run("evaluate", *sides, f"cache_dir={folder}/cache-{times}", f"output_dir={folder}/{times}")
     start = time.perf_counter()

@@ -272,7 +272,7 @@ def test_the_review_sheet_is_blind_and_its_tally_unblinds_it(commands, monkeypat
     assert sorted(row[3] for row in rows) != [row[3] for row in rows] != sorted((row[3] for row in rows), reverse=True)
     write_csv(
         "filled.csv",
-        [[*row[:4], " Accurate" if row[3] == "'=Text 4." else "f"] for row in rows[::-1]],
+        [[f"{row[0]}.0", *row[1:4], " Accurate" if row[3] == "'=Text 4." else "f"] for row in rows[::-1]],
         header,
         delimiter=";",
     )

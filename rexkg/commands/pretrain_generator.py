@@ -28,9 +28,9 @@ def run(config: DictConfig) -> None:
     concepts = {concept for example in (*train, *val) for (concept,) in example.tags}
     model = untrained(config, train, read_conceptnet(conceptnet, concepts) if config.model.graph else [])
     with recording(tracker, "train", config) as record:
-        score = fit(config, tracker, model, train, val)
+        likelihood = fit(config, tracker, model, train, val)
         if trainers.is_first_process():
             with staged(folder) as scratch:
                 save_generator(model, decoding, None, scratch / "generator")
-            record.scores({"val": {"score": score}}, ["score"])
+            record.scores({"val": {"likelihood": likelihood}}, ["likelihood"])
             Console().print(Text(f"Start from it with init={folder / 'generator'}"))

@@ -9,6 +9,7 @@ from rexkg.errors import InputError
 from rexkg.files import read_json_values
 from rexkg.generation.knowledge import Triple
 from rexkg.generation.studies import Study
+from rexkg.reports.cleaning import clean
 
 ASSERTION = re.compile(rb"[^\t]*\t/r/([\w/]+)\t/c/en/([^/\t]+)[^\t]*\t/c/en/([^/\t]+)")
 
@@ -21,7 +22,9 @@ def read_commongen(path: Path) -> list[Study]:
             concepts = row.get("concepts") or [re.sub(r"_[NV]$", "", own) for own in row["concept_set"].split("#")]
             tags = tuple((concept.lower(),) for concept in list.copy(concepts))
             sentences = list.copy(row["scene"]) if "scene" in row else [row["target"]]
-            studies += [Study(f"{number}-{at}", tags, text.strip()) for at, text in enumerate(sentences)]
+            studies += [
+                Study(f"{number}-{at}", tags, " ".join(clean(text).split())) for at, text in enumerate(sentences)
+            ]
         except AttributeError, KeyError, TypeError:
             raise InputError(f"{place} needs concept_set and scene, or concepts and target. Mend it.") from None
     return studies

@@ -9,7 +9,7 @@ from rexkg.errors import InputError
 from rexkg.files import write_csv
 from rexkg.graph.lexicon import LexiconLinker
 from rexkg.reports.columns import plain
-from rexkg.reports.tables import read_delimited
+from rexkg.reports.tables import read_columns
 from rexkg.schema import tokenize
 
 ROOT = "chest"
@@ -41,9 +41,7 @@ def write_triples(triples: Iterable[Triple], path: Path) -> None:
 def read_triples(path: Path) -> list[Triple]:
     """Case and spacing are free, and further columns may hold comments."""
     known, triples = {plain(name): name for name in RELATIONS}, []
-    for place, row in read_delimited(path, Triple._fields):
-        cells = {plain(name): " ".join(text.split()) for name, text in row.items()}
-        head, relation, tail = (cells.get(name, "") for name in Triple._fields)
+    for place, (head, relation, tail) in read_columns(path, Triple._fields):
         if not (head and tail and plain(relation) in known):
             raise InputError(f"{place} needs a head, a tail, and a relation from {', '.join(RELATIONS)}. Mend it.")
         triples.append(Triple(head.lower(), known[plain(relation)], tail.lower()))

@@ -11,8 +11,7 @@ from torchmetrics.classification import MultilabelAUROC
 
 from rexkg.errors import InputError
 from rexkg.generation.images import ImageFiles, read_image
-from rexkg.reports.columns import plain
-from rexkg.reports.tables import read_delimited
+from rexkg.reports.tables import read_columns
 from rexkg.schema import hashed
 from rexkg.training.optimization import Optimization, Optimized
 
@@ -27,10 +26,8 @@ class Labelled(NamedTuple):
 
 def read_labels(path: Path, files: ImageFiles) -> tuple[list[Labelled], list[Labelled], int]:
     """Images for training, those of a tenth of the patients for validation, and how many were not found."""
-    records, images = read_delimited(path, COLUMNS), []
-    for place, row in records:
-        cells = {plain(name): text.strip() for name, text in row.items()}
-        name, labels, patient = (cells.get(plain(column)) for column in COLUMNS)
+    records, images = read_columns(path, COLUMNS), []
+    for place, (name, labels, patient) in records:
         if not (name and labels and patient):
             raise InputError(f"{place} needs {', '.join(COLUMNS)}, as NIH's Data_Entry_2017.csv has them.")
         if file := files(name):

@@ -9,9 +9,8 @@ from typing import Any
 from rexkg.errors import InputError
 from rexkg.files import staged, write_csv
 from rexkg.generation.studies import Study
-from rexkg.reports.columns import plain
 from rexkg.reports.studies import study_key
-from rexkg.reports.tables import read_delimited, read_workbook
+from rexkg.reports.tables import read_columns
 from rexkg.schema import Corpus
 
 GRADES = ("accurate", "missing details", "false")
@@ -42,27 +41,22 @@ def write_sheet(studies: Sequence[Study], models: Mapping[str, Corpus], count: i
 
 def tally(sheet: Path, key: Path) -> list[dict[str, Any]]:
     """The share of each grade, for each model on all, normal and abnormal studies. Empty grades are counted apart."""
-    owners = {row["item"]: row for _, row in _rows(key, KEY)}
+    owners = {study_key(item): owner for _, (item, *owner) in read_columns(key, KEY)}
+    if not (owners and all(map(all, owners.values()))):
+        raise InputError(f"{key} needs the columns {', '.join(KEY)}. Give the file that rexkg-review wrote.")
     counts: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for place, row in _rows(sheet, ("item", "grade")):
-        grades = [grade for grade in GRADES if grade.startswith(row["grade"].lower())]
-        if not grades:
+    for place, (item, typed) in read_columns(sheet, ("item", "grade")):
+        if not (grades := [grade for grade in GRADES if grade.startswith(typed.lower())]):
             raise InputError(f"{place}: the grade must be {', '.join(GRADES)}, or their first letter. Mend it.")
-        if not (owner := owners.pop(row["item"], None)):
-            raise InputError(f"{place}: the item is repeated, or is not in {key}. Give the key of this sheet.")
-        for part in ("all", owner["studies"]):
-            counts[owner["model"], part][grades[0] if row["grade"] else "ungraded"] += 1
+        if not (owner := owners.pop(study_key(item), None)):
+            raise InputError(f"{place}: the item is missing, repeated, or not in {key}. Give the key of this sheet.")
+        for part in ("all", owner[1]):
+            counts[owner[0], part][grades[0] if typed else "ungraded"] += 1
+    if not any(own.total() > own["ungraded"] for own in counts.values()):
+        raise InputError(f"{sheet} has no grades. Fill in its column 'grade', and keep its column 'item'.")
     rows = []
     for (model, part), own in sorted(counts.items()):
         graded = own.total() - own["ungraded"]
         shares = {grade: own[grade] / graded if graded else None for grade in GRADES}
         rows.append({"model": model, "studies": part, "graded": graded, **shares, "ungraded": own["ungraded"]})
     return rows
-
-
-def _rows(path: Path, columns: Sequence[str]) -> list[tuple[str, dict[str, str]]]:
-    records = (read_workbook if path.suffix.lower() == ".xlsx" else read_delimited)(path, columns)
-    rows = [(place, {plain(name): " ".join(text.split()) for name, text in row.items()}) for place, row in records]
-    if not (rows and all(any(name in row for _, row in rows) for name in columns)):
-        raise InputError(f"{path} needs the columns {', '.join(columns)}. Give the file that rexkg-review wrote.")
-    return [(place, {name: row.get(name, "") for name in columns}) for place, row in rows]

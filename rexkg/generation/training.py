@@ -3,7 +3,6 @@
 import random
 from collections.abc import Sequence
 from itertools import accumulate, groupby
-from statistics import fmean
 from typing import Any
 
 import torch
@@ -46,9 +45,9 @@ class StudiesDataModule(LightningDataModule):
 
 
 class KgvlModule(Optimized):
-    """Logs `val/score` for choosing a checkpoint: the mean of BLEU-4, ROUGE-L and chrF++, of greedy reports."""
+    """The checkpoint is chosen by likelihood: greedy reports' scores jump with the one report that `normal` gets."""
 
-    pretrained_part, stage, monitor = "model.bart.", "generator", "val/score"
+    pretrained_part, stage, monitor = "model.bart.", "generator", "val/likelihood"
 
     def __init__(self, model: KgvlBart, optimization: Optimization, seed: int, graph_score: ReXKGScore | None) -> None:
         super().__init__(optimization, seed)
@@ -65,8 +64,8 @@ class KgvlModule(Optimized):
         references, reports = [own.report for own in examples], generate(self.model, examples, Decoding(beams=1))
         ordered = sorted(examples, key=lambda own: len(own.report))
         losses = [self.model.loss(ordered[at : at + 16]) for at in range(0, len(ordered), 16)]
-        scores = text_scores(references, reports) | {"loss": float(torch.stack(losses).mean())}
-        scores["score"] = fmean(scores[name] for name in ("bleu4", "rouge_l", "chrf++"))
+        loss = torch.stack(losses).mean()
+        scores = text_scores(references, reports) | {"loss": float(loss), "likelihood": float((-loss).exp())}
         if self.graph_score:
             of_graphs = self.graph_score(reports, references)
             scores |= {name: float(of_graphs[name]) for name in HEADLINE}

@@ -12,6 +12,7 @@ from pathlib import Path
 from rexkg.errors import InputError
 from rexkg.files import check_unpacked_size, read_bytes, read_text, suffix
 from rexkg.reports.cleaning import clean
+from rexkg.reports.columns import plain
 from rexkg.reports.rows import ROWS_TO_INSPECT, Record, Row, has_columns, known_header, one_column, to_records
 from rexkg.reports.sections import SCORED, header_kinds
 
@@ -40,6 +41,13 @@ def read_delimited(path: Path, chosen: Sequence[str] = ()) -> list[Record]:
     return to_records(
         [Row(place, [",".join(cells)] if cells else []) for place, cells in _rows(text, ",", path)], chosen
     )
+
+
+def read_columns(path: Path, columns: Sequence[str]) -> list[tuple[str, list[str]]]:
+    """Each row's place and its cells in these columns, however their names are spelt. A missing one is empty."""
+    records = (read_workbook if suffix(path) == ".xlsx" else read_delimited)(path, columns)
+    rows = ((place, {plain(name): " ".join(text.split()) for name, text in row.items()}) for place, row in records)
+    return [(place, [row.get(plain(name), "") for name in columns]) for place, row in rows]
 
 
 def read_workbook(path: Path, chosen: Sequence[str] = (), sheet: str | None = None) -> list[Record]:
