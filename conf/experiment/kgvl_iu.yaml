@@ -5,14 +5,21 @@ defaults:
 
 job: train_generator
 
+model:  # of bart-base's 6 and 6, so that a CPU without bf16 ends within the hour
+  encoder_layers: 2
+  decoder_layers: 3
+
+data:
+  batch_size: 12
+
 optimizer:
-  encoder_lr: 1.5e-4  # of BART
+  encoder_lr: 2e-4  # of BART
   head_lr: 1e-3  # of the graph layer and the images' projection
   warmup: 0.06
   beta2: 0.98
 
 trainer:
-  max_epochs: 5
+  max_epochs: 4
 
 decoding:
   beams: 4

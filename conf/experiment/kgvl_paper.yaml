@@ -5,6 +5,8 @@ defaults:
 
 model:
   bart: facebook/bart-large-cnn  # the paper names this model's vocabulary
+  encoder_layers: null
+  decoder_layers: null
   backbone: microsoft/resnet-152
   max_report_tokens: 500
 

@@ -1,4 +1,6 @@
 bart: facebook/bart-base  # any BART, by name or folder
+encoder_layers: null  # how many to keep, spread from the first to the last; null keeps all
+decoder_layers: null
 tags: true  # false hides the tags from the encoder. They still ground the graph, unless that is off too
 graph: true
 images: true  # where data.images or data.features is given

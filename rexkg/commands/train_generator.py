@@ -1,6 +1,7 @@
 """Studies → a generator, its reports for the test split, and their scores beside the baselines'."""
 
 from collections.abc import Sequence
+from dataclasses import fields
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,7 @@ from rexkg.generation.baselines import constant_report, nearest_reports
 from rexkg.generation.decoding import Decoding, generate
 from rexkg.generation.generator import as_examples, load_generator, save_generator
 from rexkg.generation.knowledge import Triple
-from rexkg.generation.model import Example, KgvlBart, KgvlSettings, report_vocabulary
+from rexkg.generation.model import Example, KgvlBart, KgvlSettings, keep_layers, report_vocabulary
 from rexkg.generation.scoring import Scorer
 from rexkg.generation.training import KgvlModule, StudiesDataModule
 from rexkg.generation.transe import embed_triples
@@ -86,7 +87,7 @@ def run(config: DictConfig) -> None:
 
 
 def untrained(config: DictConfig, train: Sequence[Example], triples: list[Triple]) -> KgvlBart:
-    chosen = {key: value for key, value in config.model.items() if key not in ("bart", "backbone", "images")}
+    chosen = {own.name: config.model[own.name] for own in fields(KgvlSettings) if own.name != "image_width"}
     settings = KgvlSettings(**chosen, image_width=0 if train[0].features is None else train[0].features.shape[1])
     way_out = "Give model.bart a folder, or a name such as facebook/bart-base."
     # bart-base also drops attention weights and activations, which takes a CPU a third of each step.
@@ -98,6 +99,8 @@ def untrained(config: DictConfig, train: Sequence[Example], triples: list[Triple
         raise InputError(
             f"Lower model.max_input_tokens and max_report_tokens below {bart.config.max_position_embeddings}."
         )
+    for part in ("encoder", "decoder"):
+        keep_layers(bart, part, config.model[f"{part}_layers"])
     vocabulary = report_vocabulary(tokenizer, [example.report for example in train])
     model = KgvlBart(
         bart, tokenizer, vocabulary, triples, settings, embed_triples(triples, config.seed) if triples else None

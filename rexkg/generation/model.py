@@ -95,8 +95,9 @@ class KgvlBart(nn.Module):
     def start_from(self, other: KgvlBart) -> None:
         """Takes over all weights but those that belong to another vocabulary, graph or kind of image."""
         own, theirs = dict(self.named_parameters()), dict(other.named_parameters())
-        if self.bart_config.d_model != other.bart_config.d_model or any(n not in theirs for n in own if "bart." in n):
-            raise InputError("init is a generator on another BART. Give model.bart the one that it started from.")
+        shapes = {(c.d_model, c.encoder_layers, c.decoder_layers) for c in (self.bart_config, other.bart_config)}
+        if len(shapes) > 1:
+            raise InputError("init is a generator on another BART. Give the model.bart and layers that it had.")
         shared = [(self.place[token], at) for at, token in enumerate(other.vocabulary) if token in self.place]
         rows, their_rows = map(list, zip(*shared, strict=True))
         with torch.no_grad():
@@ -172,6 +173,20 @@ class KgvlBart(nn.Module):
 def report_vocabulary(tokenizer: PreTrainedTokenizerBase, reports: Sequence[str]) -> list[int]:
     """BART's four special tokens come first, so they keep their numbers."""
     return sorted({*range(4), *(token for ids in tokenizer(list(reports), verbose=False).input_ids for token in ids)})
+
+
+def keep_layers(bart: Any, part: str, count: int | None) -> None:
+    """Cuts the encoder or decoder down to layers that are spread evenly from its first to its last."""
+    if count is None:
+        return
+    require_at_least(1, f"model.{part}_layers", count)
+    stack = getattr(bart.model, part)
+    kept = torch.linspace(0, len(stack.layers) - 1, min(count, len(stack.layers))).round().int().tolist()
+    stack.layers = nn.ModuleList(stack.layers[at] for at in kept)
+    setattr(bart.config, f"{part}_layers", len(kept))
+    for number, layer in enumerate(stack.layers):
+        for attention in (own for own in layer.modules() if hasattr(own, "layer_idx")):
+            attention.layer_idx = number  # its place in the cache
 
 
 def _narrowed(bart: Any, vocabulary: Sequence[int]) -> Any:
