@@ -1,5 +1,6 @@
 """Entry points. They import next to nothing, so that help and mistyped options answer at once."""
 
+import atexit
 import ctypes
 import gc
 import logging
@@ -30,6 +31,7 @@ OTHER_JOBS = {
     "train": ("build_chest_kg", "train_generator", "pretrain_generator", "train_backbone"),
     "infer": ("generate",),
 }
+SWEEPS = {"experiment=table1", "experiment=table3"}  # Hydra does not let an experiment turn sweeping on
 TRUSTED_TARGETS = ("rexkg.*", "lightning.*")  # what a `_target_` may name
 HYDRA_SYNTAX = re.compile(r"[,'\"{}\[\]]|^(?:null$|true$|false$|$|(?:choice|glob|range)\()")
 LIBRARY_SETTINGS = {
@@ -51,16 +53,17 @@ def run(command: str, config_path: str = "pkg://rexkg.conf") -> None:
             _check_given(config)
             import_module(f"rexkg.commands.{_job(config, command)}").run(config)
         except (InputError, InstantiationException, OmegaConfBaseException, OSError) as error:
-            cause = error.__cause__ if isinstance(error.__cause__, InputError) else error
             way_out = ". Check the path, the permissions and the free disk space." * isinstance(error, OSError)
             if HydraConfig.get().mode != RunMode.MULTIRUN:
-                sys.exit(f"Error: {cause}{way_out}")
-            print(f"Error: {cause}{way_out}", file=sys.stderr)  # the other runs go on, and the sweep fails at its end
+                sys.exit(f"Error: {error}{way_out}")
+            print(f"Error: {error}{way_out}", file=sys.stderr)  # the other runs go on, and the sweep fails at its end
         except KeyboardInterrupt:
             sys.exit(130)
 
     _set_up()
     sys.argv[1:] = map(_with_quoted_paths, sys.argv[1:])
+    if SWEEPS.intersection(sys.argv):
+        sys.argv.insert(1, "--multirun")
     _require_launcher(sys.argv)
     targets = [*TRUSTED_TARGETS, *os.environ.get("REXKG_TARGETS", "").split()]
     hydra.main(config_path=config_path, config_name=command, execution_whitelist=targets)(task)()
@@ -97,6 +100,7 @@ def _set_up() -> None:
     logging.getLogger().setLevel(logging.WARNING)
     logging.getLogger("hydra").setLevel(logging.INFO)
     OmegaConf.register_resolver("assets", lambda name: str(ASSETS / name), replace=True)
+    atexit.register(gc.freeze)  # or leaving takes a last scan through all of torch's objects
     gc.set_threshold(200_000)  # a corpus is millions of small tuples without cycles, which the default scans in vain
     if platform.libc_ver()[0] == "glibc":  # which would hand each batch's memory back, and fault it in again
         ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 32 * 2**20)

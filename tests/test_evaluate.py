@@ -203,3 +203,8 @@ def test_an_error_says_what_to_do_and_leaves_earlier_results_whole(commands, opt
     assert re.search(message, commands.error("evaluate", *BOTH, option))
     assert {str(path) for path in Path("out").rglob("*")} == {"out/graphs", "out/graphs/reference.json"}
     assert (out / "reference.json").read_text() == "earlier"
+
+
+@pytest.mark.parametrize("part", ["extractor", "embedder", "linker", "logger"])
+def test_an_unknown_argument_of_a_part_is_named(commands, two_files, part):
+    assert "'colour'" in commands.error("evaluate", *two_files, f"+{part}.colour=red")

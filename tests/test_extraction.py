@@ -1,3 +1,4 @@
+import pickle
 import sqlite3
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -5,11 +6,14 @@ from itertools import pairwise
 from types import SimpleNamespace
 
 import pytest
+import torch
 from conftest import SAMPLE
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rexkg import read
 from rexkg.extraction.extractor import Extractor
+from rexkg.extraction.saving import load_pure
 from rexkg.extraction.windows import cut, join
 from rexkg.reports.reading import read_reports
 from rexkg.reports.text import mentions, parse_report
@@ -135,3 +139,13 @@ def test_a_damaged_cache_gives_no_wrong_label(tmp_path, damage):
         with sqlite3.connect(first.cache.path) as database:
             database.execute("UPDATE sentences SET labels = zeroblob(4)")
     assert Extractor(cache_dir=tmp_path).label(SENTENCES[:20]) == expected
+
+
+def test_workers_and_packed_weights_change_no_label_and_leave_nothing_behind():
+    sentences = [sentence.tokens for report in read(SAMPLE / "reference.csv").reports for sentence in report.sentences]
+    threads, used = torch.get_num_threads(), Extractor(precision="fp32", device="cpu")
+    found = used.label(sentences)
+    assert found == {own.tokens: own for own, _ in load_pure(used.path).predict(list(found))}
+    assert pickle.loads(pickle.dumps(used)).label(sentences[:20]).items() <= found.items()
+    with ThreadPoolExecutor(1) as pool:
+        assert torch.get_num_threads() == pool.submit(torch.get_num_threads).result() == threads

@@ -80,10 +80,12 @@ class Crash(Callback):
             raise OSError("the power is cut")
 
 
-def test_a_resumed_run_ends_as_an_unbroken_one(train):
+def test_a_resumed_run_ends_as_an_unbroken_one(train, monkeypatch):
     expected = weights(train("trainer.max_epochs=4", out="unbroken"))
-    with pytest.raises(SystemExit):
-        train("trainer.max_epochs=4", "+trainer.callbacks=[{_target_:test_training.Crash}]")
+    for targets, message in (("", "whitelist"), ("test_training.*", "the power is cut")):
+        monkeypatch.setenv("REXKG_TARGETS", targets)
+        with pytest.raises(SystemExit, match=message):
+            train("trainer.max_epochs=4", "+trainer.callbacks=[{_target_:test_training.Crash}]")
     assert torch.load("out/checkpoints/joint/last.ckpt")["epoch"] == 1
     for mistake, message in [
         (["trainer.accelerator=abacus"], "refuses"),

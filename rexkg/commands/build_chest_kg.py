@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from hydra.utils import instantiate
 from omegaconf import DictConfig
 from rich.console import Console
 from rich.text import Text
@@ -30,7 +29,7 @@ def run(config: DictConfig) -> None:
     with staged(folder) as scratch:
         about = save_chest_kg(triples, train, config.seed, scratch)
         write_json({"format_version": 1, "knowledge_graph": about}, scratch / "scores.json")
-    with recording(instantiate(config.logger), "train", config) as record:
+    with recording(options.build(config.logger), "train", config) as record:
         record.scores({"chest_kg": about}, ["nodes", "triples", "mrr"])
     summary = f"{about['nodes']} nodes and {about['triples']} triples, with a link-prediction MRR of {about['mrr']:.3f}"
     Console().print(Text(f"{summary}. Wrote chest_kg.csv, chest_kg.svg and scores.json to {folder}"))

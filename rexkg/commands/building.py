@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from hydra.utils import instantiate
 from omegaconf import DictConfig, OmegaConf
 from rich.console import Console
 from rich.progress import track
@@ -37,11 +36,11 @@ def read_input(source: Source, config: DictConfig, generated: bool = False) -> C
 
 @lru_cache(maxsize=8)
 def _instantiate(sweep: str, config: str) -> Any:
-    return instantiate(json.loads(config))
+    return options.build(json.loads(config))
 
 
 def _part(config: DictConfig) -> Any:
-    return _instantiate(sweep, frozen(config)) if (sweep := options.sweep_name()) else instantiate(config)
+    return _instantiate(sweep, frozen(config)) if (sweep := options.sweep_name()) else options.build(config)
 
 
 def build_pipeline(config: DictConfig, **settings: Any) -> Pipeline:
@@ -67,7 +66,7 @@ def _extractor(config: DictConfig) -> Labeller:
         from rexkg.commands.trainers import launch_fabric  # Lightning takes seconds to import
 
         settings |= {"_target_": "rexkg.extraction.distributed.DistributedExtractor", "fabric": launch_fabric(config)}
-    extractor: Labeller = instantiate(config.extractor, **settings)
+    extractor: Labeller = options.build(config.extractor, **settings)
     if extractor.rank == 0:
         extractor.progress = OnConsole()
     return extractor

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from hydra.utils import instantiate
 from omegaconf import DictConfig
 from rich.console import Console, Group
 from rich.text import Text
@@ -30,7 +29,7 @@ _prepared: dict[object, list[Prepared]] = {}
 
 
 def run(config: DictConfig) -> None:
-    folder, formats, tracker = options.output_dir(config), exports(config), instantiate(config.logger)
+    folder, formats, tracker = options.output_dir(config), exports(config), options.build(config.logger)
     source, sources = _sources(config)
     check_has_text(reference := read_input(source, config))
     candidates = {name: read_input(own, config, generated=True) for name, own in sources.items()}

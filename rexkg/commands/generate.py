@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from hydra.utils import instantiate
 from omegaconf import DictConfig
 from rich.console import Console
 from rich.text import Text
@@ -46,7 +45,7 @@ def run(config: DictConfig) -> None:
     reports = generate(model, as_examples(studies, features, OnConsole()), decoding, OnConsole())
     with staged(folder) as scratch:
         write_predictions(studies, reports, scratch)
-    with recording(instantiate(config.logger), "infer", config) as record:
+    with recording(options.build(config.logger), "infer", config) as record:
         counts = {"reports": len(reports), "distinct_reports": len(set(reports))}
         record.scores({"predictions": counts}, list(counts))
     Console().print(Text(f"Wrote predictions.csv to {folder}. {NOT_CLINICAL}"))

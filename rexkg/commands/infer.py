@@ -1,6 +1,5 @@
 """Reports → extractions and a graph."""
 
-from hydra.utils import instantiate
 from omegaconf import DictConfig
 from rich.console import Console, Group
 from rich.text import Text
@@ -19,7 +18,7 @@ from rexkg.sides import Side
 
 
 def run(config: DictConfig) -> None:
-    folder, formats, tracker = options.output_dir(config), exports(config, "radgraph"), instantiate(config.logger)
+    folder, formats, tracker = options.output_dir(config), exports(config, "radgraph"), options.build(config.logger)
     content = read_input(options.source(config.input, config), config)
     pipeline = build_pipeline(config)
     corpus = pipeline.extract(content) if isinstance(content, Corpus) else None

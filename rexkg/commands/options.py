@@ -8,6 +8,7 @@ from typing import Any
 
 from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
+from hydra.utils import instantiate
 from omegaconf import DictConfig, ListConfig, OmegaConf
 from platformdirs import user_cache_path
 
@@ -16,6 +17,16 @@ from rexkg.graph.building import Thresholds
 from rexkg.reports.reading import Source
 
 SOURCE_KEYS = [field.name for field in fields(Source)]
+
+
+def build(config: Any, **settings: Any) -> Any:
+    """The object that `_target_` names."""
+    try:
+        return instantiate(config, **settings)
+    except InputError:
+        raise
+    except (TypeError, ValueError) as error:
+        raise InputError(f"An option is refused: {error}. --help lists the options.") from None
 
 
 def sweep_name() -> str | None:

@@ -1,5 +1,6 @@
 """The end of a sweep: one table and one plot across its runs."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,8 @@ class SweepSummary(Callback):
                 plot_sweep(rows, swept, headline).savefig(scratch / "sweep.png")
             table = render_sweep(rows, [*swept, "name", *headline])
             Console().print(table, Text(f"Wrote sweep.csv and sweep.png to {folder}"))
-        if failed := sorted(int(run.name) for run in folder.iterdir() if run.name.isdigit() and run.name not in runs):
+        failed = sorted(int(run.name) for run in folder.iterdir() if run.name.isdigit() and run.name not in runs)
+        if failed and not sys.exception():  # which must not be hidden
             raise SystemExit(
                 f"Error: runs {failed} of the sweep failed, and its table lacks them. Their errors are above."
             )

@@ -33,7 +33,7 @@ def start(config: DictConfig) -> Tracker:
     logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
     warnings.filterwarnings("ignore", f".*(?:{'|'.join(NEEDLESS_ADVICE)})")
     seed_everything(config.seed, verbose=False)
-    return instantiate(config.logger) if is_first_process() else Tracker()
+    return options.build(config.logger) if is_first_process() else Tracker()
 
 
 def is_first_process() -> bool:
@@ -54,7 +54,7 @@ def build_trainer(config: DictConfig, tracker: Tracker, callbacks: list[Callback
         is_fast = has_fast_bf16(choose_device(device(config)))
         settings["precision"] = "bf16-mixed" if is_fast else "32-true"
     settings.setdefault("use_distributed_sampler", False)  # the modules share out each batch themselves
-    settings["callbacks"] = [*callbacks, *(instantiate(config.trainer.get("callbacks")) or [])]
+    settings["callbacks"] = [*callbacks, *(options.build(config.trainer.get("callbacks")) or [])]
     settings["logger"] = [CSVLogger(options.output_dir(config), "logs"), *tracker.lightning_loggers()]
     with _explained():
         trainer: Trainer = instantiate(config.trainer, _partial_=True)(accelerator=accelerator(config), **settings)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import accumulate, chain
+from threading import Lock
 from typing import NamedTuple
 
 import torch
@@ -14,6 +15,7 @@ Word = str | int  # an int is the id of a marker token
 Bag = list[int]  # the word pieces that share one position of the transformer
 MAX_WORDS = 96
 RESERVED_POSITIONS = 8  # two special tokens, four markers, and RoBERTa's offset of two
+TOKENIZING = Lock()  # a call may change the tokenizer's settings, which fails while another thread uses it
 
 
 class Batch(NamedTuple):
@@ -79,8 +81,9 @@ class Encoder(nn.Module):
     def _learn(self, words: list[str]) -> None:
         if not words:
             return
-        # The space tells byte-pair tokenizers that a word begins.
-        encoded = self.tokenizer([f" {word.lower()}" for word in words], add_special_tokens=False, verbose=False)
+        spaced = [f" {word.lower()}" for word in words]  # the space tells byte-pair tokenizers that a word begins
+        with TOKENIZING:
+            encoded = self.tokenizer(spaced, add_special_tokens=False, verbose=False)
         for word, pieces in zip(words, encoded.input_ids, strict=True):
             pieces = pieces or [self.tokenizer.unk_token_id]
             last = min(len(pieces), self.positions_per_word) - 1

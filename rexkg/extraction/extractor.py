@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
 from functools import cached_property
-from itertools import batched
+from itertools import batched, chain
 from pathlib import Path
 
 import torch
@@ -12,6 +12,7 @@ from rexkg import __version__
 from rexkg.errors import InputError, require_at_least
 from rexkg.extraction.cache import Cache
 from rexkg.extraction.hardware import choose_device, has_fast_bf16
+from rexkg.extraction.inference import in_parallel, packed
 from rexkg.extraction.labeller import Labeller
 from rexkg.extraction.pure import Pure
 from rexkg.extraction.saving import fingerprint, load_pure
@@ -20,7 +21,7 @@ from rexkg.files import ASSETS
 from rexkg.schema import Sentence, Tokens
 
 CLOSE_CALL = 0.25  # in logits; benchmarks/stability.py measures how far bf16 moves a margin
-WORDS_PER_CPU_BATCH = 1024  # larger batches overflow the processor's cache, and fragment memory
+WORDS_PER_CPU_BATCH = 512  # larger batches overflow the processor's cache, and fragment memory
 SENTENCES_PER_STEP = 2048  # between two writes to the cache
 
 
@@ -63,7 +64,7 @@ class Extractor(Labeller):
 
     @cached_property
     def model(self) -> Pure:
-        return load_pure(self.path).to(self.device)
+        return packed(load_pure(self.path).to(self.device))
 
     @cached_property
     def fast_model(self) -> Pure:
@@ -80,9 +81,7 @@ class Extractor(Labeller):
             remaining = sorted(distinct - labelled.keys(), key=lambda tokens: (len(tokens), tokens))
             steps = list(batched(remaining, SENTENCES_PER_STEP, strict=False))
             for step in self.progress.steps(steps, len(steps), f"Extracting {len(remaining):,} sentences"):
-                # A caller's mixed precision must not move a score.
-                with torch.autocast(self.device.type, enabled=False):
-                    found = self._label_in_windows(step)
+                found = self._label_in_windows(step)
                 labelled.update(zip(step, found, strict=True))
                 self.cache.save(found)
         return labelled
@@ -97,13 +96,13 @@ class Extractor(Labeller):
         ]
 
     def _predict(self, windows: list[Tokens]) -> dict[Tokens, Sentence]:
-        found: dict[Tokens, Sentence] = {}
-        if self.precision == "bf16":
-            for batch in self._batches(windows):
-                found |= {s.tokens: s for s, margin in self.fast_model.predict(batch) if margin > CLOSE_CALL}
-        for batch in self._batches([window for window in windows if window not in found]):
-            found |= {sentence.tokens: sentence for sentence, _ in self.model.predict(batch)}
-        return found
+        quick = self._read(self.fast_model, windows) if self.precision == "bf16" else ()
+        found = {sentence.tokens: sentence for sentence, margin in quick if margin > CLOSE_CALL}
+        exact = self._read(self.model, [window for window in windows if window not in found])
+        return found | {sentence.tokens: sentence for sentence, _ in exact}
+
+    def _read(self, model: Pure, windows: list[Tokens]) -> Iterable[tuple[Sentence, float]]:
+        return chain.from_iterable(in_parallel(model.predict, list(self._batches(windows)), self.device.type == "cpu"))
 
     def _batches(self, windows: list[Tokens]) -> Iterator[list[Tokens]]:
         ordered, start = sorted(windows, key=len, reverse=True), 0

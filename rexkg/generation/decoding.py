@@ -48,7 +48,10 @@ def generate(
         for batch in batched(own, max(ROWS_AT_ONCE // max(decoding.beams, samples), 1), strict=False)
     ]
     device, reports = model.bart.device, dict[object, str]()
-    with torch.random.fork_rng(), torch.autocast(device.type, torch.bfloat16, has_fast_bf16(device)):
+    with (
+        torch.random.fork_rng(),
+        torch.autocast(device.type, torch.bfloat16, has_fast_bf16(device), cache_enabled=True),
+    ):
         for batch, samples in (progress or Progress()).steps(batches, len(batches), "Writing reports"):
             found = _search(model, [distinct[key] for key in batch], replace(decoding, samples=samples))
             reports |= zip(batch, found, strict=True)

@@ -50,7 +50,9 @@ class Pictures:
         return pixels, torch.tensor([[int(name in image.findings) for name in self.findings] for image in images])
 
     def loader(self, images: Any, batch_size: int, workers: int, shuffle: bool) -> DataLoader[Any]:
-        return DataLoader(images, batch_size, shuffle, num_workers=workers, collate_fn=self)
+        return DataLoader(
+            images, batch_size, shuffle, num_workers=workers, collate_fn=self, persistent_workers=workers > 0
+        )
 
 
 class FindingsModule(Optimized):

@@ -1,13 +1,16 @@
 """Embeddings of node names, for merging and for alignment."""
 
 from collections.abc import Sequence
-from itertools import batched
+from functools import partial
+from itertools import batched, chain
 from pathlib import Path
 
 import numpy as np
 import torch
+from transformers import BatchEncoding
 
 from rexkg.errors import InputError
+from rexkg.extraction.inference import in_parallel, packed
 from rexkg.graph.interfaces import Vectors
 from rexkg.pretrained import load_pretrained, weights_digest
 
@@ -23,20 +26,19 @@ class Embedder:
             raise InputError(f"embedder.pooling must be mean or first, not '{pooling}'.")
         with torch.random.fork_rng(devices=[]):
             self.model, self.tokenizer = load_pretrained(str(model), WAY_OUT)
-        self.pooling = pooling
+        self.model, self.pooling = packed(self.model), pooling
         self.known: dict[str, Vectors] = {}
         self.signature = f"{Path(str(model)).name}-{pooling}-{weights_digest(self.model)[:8]}"
 
     def __call__(self, names: Sequence[str]) -> Vectors:
-        new = sorted(set(names).difference(self.known), key=lambda name: (len(name), name))
-        for batch in batched(new, BATCH_SIZE, strict=False):
-            self.known.update(zip(batch, self._embed(list(batch)), strict=True))
+        if new := sorted(set(names).difference(self.known), key=lambda name: (len(name), name)):
+            tokenize = partial(self.tokenizer, padding=True, truncation=True, max_length=64, return_tensors="pt")
+            batches = [tokenize(list(batch)) for batch in batched(new, BATCH_SIZE, strict=False)]
+            self.known.update(zip(new, chain(*in_parallel(self._embed, batches)), strict=True))
         return np.stack([self.known[name] for name in names])
 
     @torch.inference_mode()
-    def _embed(self, names: list[str]) -> Vectors:
-        inputs = self.tokenizer(names, padding=True, truncation=True, max_length=64, return_tensors="pt")
-        with torch.autocast("cpu", enabled=False):
-            states = self.model(**inputs).last_hidden_state
+    def _embed(self, inputs: BatchEncoding) -> Vectors:
+        states = self.model(**inputs).last_hidden_state
         pooled = states[:, 0] if self.pooling == "first" else (states * inputs.attention_mask[..., None]).sum(1)
         return torch.nn.functional.normalize(pooled).numpy()
