@@ -1,6 +1,5 @@
 """Entry points. They import next to nothing, so that help and mistyped options answer at once."""
 
-import atexit
 import ctypes
 import gc
 import logging
@@ -100,7 +99,6 @@ def _set_up() -> None:
     logging.getLogger().setLevel(logging.WARNING)
     logging.getLogger("hydra").setLevel(logging.INFO)
     OmegaConf.register_resolver("assets", lambda name: str(ASSETS / name), replace=True)
-    atexit.register(gc.freeze)  # or leaving takes a last scan through all of torch's objects
     gc.set_threshold(200_000)  # a corpus is millions of small tuples without cycles, which the default scans in vain
     if platform.libc_ver()[0] == "glibc":  # which would hand each batch's memory back, and fault it in again
         ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 32 * 2**20)

@@ -121,7 +121,11 @@ def test_a_seed_gives_one_generator_whose_reports_do_not_depend_on_their_batch(t
     examples = [Example(parse_tags(tags), None, "") for tags in ("Nodule/lung", "normal", "Cardiomegaly/mild")]
     together = generate(model, examples, Decoding(beams=1, samples=3))
     assert together == [generate(model, [own], Decoding(beams=1, samples=3))[0] for own in examples]
-    assert together != generate(model, examples, Decoding(beams=1))
+    greedy = generate(model, examples, Decoding(beams=1))
+    rows = model.bart.generate(
+        **model.encode(examples).for_bart(), max_new_tokens=40, decoder_start_token_id=2, eos_token_id=2, pad_token_id=1
+    )
+    assert together != greedy == [text for (text,) in model.texts(rows, 1)]
 
 
 def test_jobs_without_scores_can_be_swept(commands):

@@ -24,7 +24,7 @@ trainer:
 decoding:
   beams: 4
   length_penalty: 1.0
-  samples: 12  # if any, the beam or sample that agrees most with the samples is chosen
+  samples: 16  # if any, the beam or sample that agrees most with the samples is chosen
 
 scoring:
   bertscore: false  # true, or a model's name or folder

@@ -1,23 +1,26 @@
 """How a generator searches for a report."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import batched
-from typing import Any
 
 import torch
-from transformers import EpsilonLogitsWarper, LogitsProcessor
+from torch import Tensor
+from transformers import GenerationConfig
 
 from rexkg.errors import InputError, require_at_least
 from rexkg.extraction.hardware import has_fast_bf16
 from rexkg.extraction.labeller import Progress
 from rexkg.generation.baselines import most_central
-from rexkg.generation.model import Example, KgvlBart
+from rexkg.generation.model import Encoded, Example, KgvlBart
 from rexkg.generation.studies import NORMAL
 
-ROWS_AT_ONCE = 96
+ROWS_AT_ONCE, SAMPLES_OF_NORMAL = 192, 96
+RECALL = 0.8  # samples are shorter than real reports. On IU X-Ray's validation split, this weight evens that out
 LEAST_PROBABILITY = 0.02  # of a sampled token
+type Choice = Callable[[Tensor, Tensor, int], Tensor]  # logits, each row's number in its study, step → tokens
 
 
 @dataclass(frozen=True)
@@ -40,8 +43,8 @@ def generate(
     keys = [(own.tags, b"" if own.features is None else own.features.numpy().tobytes()) for own in examples]
     distinct, by_samples = dict(zip(keys, examples, strict=True)), defaultdict(list)
     for key in sorted(distinct, key=lambda key: (len(key[0]), key)):  # more findings make longer reports
-        # A third of all studies share the report of `normal`, so it is worth a whole batch of samples.
-        by_samples[decoding.samples and max(decoding.samples, ROWS_AT_ONCE * (key == (NORMAL, b"")))].append(key)
+        # A third of all studies share the report of `normal`, so it is worth more samples.
+        by_samples[decoding.samples and max(decoding.samples, SAMPLES_OF_NORMAL * (key == (NORMAL, b"")))].append(key)
     batches = [
         (batch, samples)
         for samples, own in by_samples.items()
@@ -49,7 +52,7 @@ def generate(
     ]
     device, reports = model.bart.device, dict[object, str]()
     with (
-        torch.random.fork_rng(),
+        torch.no_grad(),
         torch.autocast(device.type, torch.bfloat16, has_fast_bf16(device), cache_enabled=True),
     ):
         for batch, samples in (progress or Progress()).steps(batches, len(batches), "Writing reports"):
@@ -59,24 +62,52 @@ def generate(
 
 
 def _search(model: KgvlBart, examples: list[Example], decoding: Decoding) -> Iterator[str]:
-    search: dict[str, Any] = {"num_beams": decoding.beams, "num_return_sequences": decoding.beams}
-    if decoding.beams > 1:
-        search |= {"length_penalty": decoding.length_penalty, "early_stopping": True}
-    beams = model.write(examples, **search)
+    encoded = model.encode(examples)
+    beams = _beams(model, encoded, decoding) if decoding.beams > 1 else _draw(model, encoded, 1, _likeliest)
     if not decoding.samples:
         return (own[0] for own in beams)
-    drawing = EpsilonLogitsWarper(LEAST_PROBABILITY), _FixedNoise(decoding.samples)
-    samples = model.write(examples, *drawing, do_sample=True, top_k=1, num_return_sequences=decoding.samples)
-    return map(most_central, samples, beams, strict=True)
+    samples = _draw(model, encoded, decoding.samples, partial(_sampled, decoding.samples))
+    return map(partial(most_central, recall=RECALL), samples, beams, strict=True)
 
 
-@dataclass
-class _FixedNoise(LogitsProcessor):
-    """With Gumbel noise, the top token is a sample. All studies get the same, whatever their batch."""
+def _beams(model: KgvlBart, encoded: Encoded, decoding: Decoding) -> list[Sequence[str]]:
+    names = (f"{name}_token_id" for name in ("bos", "eos", "pad", "decoder_start"))
+    config = GenerationConfig(
+        **{name: getattr(model.bart.config, name) for name in names},
+        max_new_tokens=model.settings.max_report_tokens,
+        num_beams=decoding.beams,
+        num_return_sequences=decoding.beams,
+        length_penalty=decoding.length_penalty,
+        early_stopping=True,
+    )
+    return model.texts(model.bart.generate(**encoded.for_bart(), generation_config=config), decoding.beams)
 
-    samples: int
 
-    def __call__(self, input_ids: Any, scores: Any) -> Any:
-        step = torch.Generator().manual_seed(input_ids.shape[1])
-        noise = -torch.empty(self.samples, scores.shape[1]).exponential_(generator=step).log()
-        return scores + noise.to(scores.device).repeat(len(scores) // self.samples, 1)
+def _draw(model: KgvlBart, encoded: Encoded, each: int, choose: Choice) -> list[Sequence[str]]:
+    """Rows leave as they end. transformers' `generate` carries them all on, which takes several times as long."""
+    config, limit = model.bart.config, model.settings.max_report_tokens
+    rows, cache = torch.arange(len(encoded.mask) * each, device=encoded.mask.device), None
+    tokens = rows.new_full((len(rows), limit + 1), config.pad_token_id)
+    tokens[:, 0], inputs = config.decoder_start_token_id, encoded.of(rows // each)
+    for step in range(limit):
+        found = model.bart(**inputs.for_bart(), decoder_input_ids=tokens[rows, step, None], cache=cache, use_cache=True)
+        tokens[rows, step + 1] = chosen = choose(found.logits[:, 0].float(), rows % each, step)
+        going, cache = (chosen != config.eos_token_id).nonzero()[:, 0], found.cache
+        if not len(going):
+            break
+        if len(going) < len(rows):
+            cache.batch_select_indices(going)
+            rows, inputs = rows[going], inputs.of(going)
+    return model.texts(tokens, each)
+
+
+def _likeliest(logits: Tensor, numbers: Tensor, step: int) -> Tensor:
+    return logits.argmax(1)
+
+
+def _sampled(count: int, logits: Tensor, numbers: Tensor, step: int) -> Tensor:
+    """The winner of an exponential race is a sample. All studies get the same draws, whatever their batch."""
+    times = torch.empty(count, logits.shape[1]).exponential_(generator=torch.Generator().manual_seed(step))
+    shares = logits.softmax(1)
+    likely = shares >= shares.amax(1, keepdim=True).clamp(max=LEAST_PROBABILITY)
+    return (shares / times.to(logits.device)[numbers]).where(likely, 0).argmax(1)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass
+from itertools import batched
 from typing import Any, NamedTuple
 
 import torch
@@ -11,8 +12,6 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import (
     BartForConditionalGeneration,
     GenerationConfig,
-    LogitsProcessor,
-    LogitsProcessorList,
     PreTrainedTokenizerBase,
 )
 from transformers.modeling_outputs import BaseModelOutput
@@ -52,6 +51,17 @@ class Example(NamedTuple):
     tags: Tags
     features: Tensor | None  # [2, width], 0 for a view that is missing
     report: str
+
+
+class Encoded(NamedTuple):
+    states: Any  # [studies, tokens, width]
+    mask: Tensor  # [studies, tokens]
+
+    def of(self, studies: Tensor) -> Encoded:
+        return Encoded(self.states[studies], self.mask[studies])
+
+    def for_bart(self) -> dict[str, Any]:
+        return {"encoder_outputs": BaseModelOutput(self.states), "attention_mask": self.mask}
 
 
 class KgvlBart(nn.Module):
@@ -115,26 +125,18 @@ class KgvlBart(nn.Module):
         rows = [torch.tensor([self.place.get(token, NOT_SCORED) for token in ids]) for ids in encoded.input_ids]
         labels = pad_sequence(rows, batch_first=True, padding_value=NOT_SCORED).to(self.bart.device)
         previous = self.bart.prepare_decoder_input_ids_from_labels(labels)
-        logits = self.bart(**self._encode(examples), decoder_input_ids=previous, use_cache=False).logits
+        logits = self.bart(**self.encode(examples).for_bart(), decoder_input_ids=previous, use_cache=False).logits
         smoothing = self.settings.label_smoothing * self.training
         return nn.functional.cross_entropy(logits.flatten(0, 1).float(), labels.flatten(), label_smoothing=smoothing)
 
-    @torch.inference_mode()
-    def write(self, examples: Sequence[Example], *steps: LogitsProcessor, **search: Any) -> list[list[str]]:
-        """For each example, the reports that transformers' `generate` gives with these settings."""
-        ids = {
-            f"{name}_token_id": getattr(self.bart.config, f"{name}_token_id")
-            for name in ("bos", "eos", "pad", "decoder_start")
-        }
-        config = GenerationConfig(max_new_tokens=self.settings.max_report_tokens, **ids, **search)
-        inputs, processors = self._encode(examples), LogitsProcessorList(steps)
-        rows = self.bart.generate(**inputs, generation_config=config, logits_processor=processors).tolist()
-        tokens = [[self.vocabulary[place] for place in row] for row in rows]
-        texts = [text.strip() for text in self.tokenizer.batch_decode(tokens, skip_special_tokens=True)]
-        each = len(texts) // len(examples)
-        return [texts[at : at + each] for at in range(0, len(texts), each)]
+    def texts(self, rows: Tensor, each: int) -> list[Sequence[str]]:
+        """The decoder's rows as reports, `each` for a study."""
+        tokens = [[self.vocabulary[place] for place in row] for row in rows.tolist()]
+        return list(
+            batched(map(str.strip, self.tokenizer.batch_decode(tokens, skip_special_tokens=True)), each, strict=True)
+        )
 
-    def _encode(self, examples: Sequence[Example]) -> dict[str, Any]:
+    def encode(self, examples: Sequence[Example]) -> Encoded:
         texts = ["; ".join(", ".join(finding) for finding in own.tags) * self.settings.tags for own in examples]
         limit = self.settings.max_input_tokens
         inputs = self.tokenizer(texts, padding=True, truncation=True, max_length=limit, return_tensors="pt").to(
@@ -154,7 +156,7 @@ class KgvlBart(nn.Module):
         states = self.bart.get_encoder()(inputs_embeds=embedded, attention_mask=inputs.attention_mask).last_hidden_state
         if self.settings.graph:
             states = self.graph_layer(states, *self._grounded(examples))
-        return {"encoder_outputs": BaseModelOutput(states), "attention_mask": inputs.attention_mask}
+        return Encoded(states, inputs.attention_mask)
 
     def _grounded(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
         graphs = [self.ground([term for finding in own.tags for term in finding]) for own in examples]
