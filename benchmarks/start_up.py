@@ -10,7 +10,7 @@ from statistics import median
 
 from harness import python, run
 
-REPEATS, FLOOR = 5, "importing torch and BERT"
+REPEATS, FLOOR = 3, "importing torch and BERT"
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

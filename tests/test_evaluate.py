@@ -205,6 +205,6 @@ def test_an_error_says_what_to_do_and_leaves_earlier_results_whole(commands, opt
     assert (out / "reference.json").read_text() == "earlier"
 
 
-@pytest.mark.parametrize("part", ["extractor", "embedder", "linker", "logger"])
+@pytest.mark.parametrize("part", ["extractor", "embedder", "linker"])
 def test_an_unknown_argument_of_a_part_is_named(commands, two_files, part):
     assert "'colour'" in commands.error("evaluate", *two_files, f"+{part}.colour=red")

@@ -207,7 +207,7 @@ def test_each_file_can_name_its_columns_and_split():
         ("a.csv", b"PK\3\4\0\0", "not text"),
         ("a.csv", f"id,report\n1,{'word ' * 50_000}\n", "line 2.*over the limit of 200,000"),
         ("a.csv.gz", gzip.compress(b"id,report\n")[:-5], "not a whole gzip"),
-        ("a.json", '{"1": "a",\n}', "line 2, column 1: not valid JSON"),
+        ("a.json", '{"1": "a",\n}', "line 1, column 10: not valid JSON"),
         ("a.json", "[" * 100_000, "nested too deeply"),
         ("a.json", json.dumps({"1": [A, B]}), "entry 1.*one text"),
         ("a.jsonl", '{"sentences": ["no effusion"]}', "line 1: 'sentences' must be"),

@@ -60,4 +60,4 @@ class _PackedLinear(nn.Linear):
 
     def __getstate__(self) -> dict[str, Any]:
         """oneDNN's tensors can be neither copied nor pickled."""
-        return {name: value for name, value in super().__getstate__().items() if name != "laid_out"}
+        return {name: value for name, value in vars(self).items() if name != "laid_out"}

@@ -1,7 +1,6 @@
 """Embeddings of node names, for merging and for alignment."""
 
 from collections.abc import Sequence
-from functools import partial
 from itertools import batched, chain
 from pathlib import Path
 
@@ -32,10 +31,12 @@ class Embedder:
 
     def __call__(self, names: Sequence[str]) -> Vectors:
         if new := sorted(set(names).difference(self.known), key=lambda name: (len(name), name)):
-            tokenize = partial(self.tokenizer, padding=True, truncation=True, max_length=64, return_tensors="pt")
-            batches = [tokenize(list(batch)) for batch in batched(new, BATCH_SIZE, strict=False)]
+            batches = [self._tokenize(list(batch)) for batch in batched(new, BATCH_SIZE, strict=False)]
             self.known.update(zip(new, chain(*in_parallel(self._embed, batches)), strict=True))
         return np.stack([self.known[name] for name in names])
+
+    def _tokenize(self, names: list[str]) -> BatchEncoding:
+        return self.tokenizer(names, padding=True, truncation=True, max_length=64, return_tensors="pt")
 
     @torch.inference_mode()
     def _embed(self, inputs: BatchEncoding) -> Vectors:

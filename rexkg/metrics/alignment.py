@@ -98,7 +98,8 @@ def _largest(values: Floats, count: int) -> Numbers:
     if count == 1:
         return np.asarray(np.argmax(values, axis=1, keepdims=True), dtype=np.int64)
     places = np.sort(np.argpartition(-values, min(count, values.shape[1]) - 1)[:, :count])
-    return np.take_along_axis(places, np.argsort(-np.take_along_axis(values, places, 1), kind="stable"), 1)
+    ordered: Numbers = np.take_along_axis(places, np.argsort(-np.take_along_axis(values, places, 1), kind="stable"), 1)
+    return ordered
 
 
 def spellings(graph: Graph, node: str) -> set[str]:
