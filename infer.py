@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rexkg.cli import run
+from rexkg.cli import main
 
 if __name__ == "__main__":
-    run("infer", config_path=str(Path(__file__).resolve().parent / "conf"))
+    main("infer", config_path=str(Path(__file__).resolve().parent / "conf"))

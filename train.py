@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rexkg.cli import run
+from rexkg.cli import main
 
 if __name__ == "__main__":
-    run("train", config_path=str(Path(__file__).resolve().parent / "conf"))
+    main("train", config_path=str(Path(__file__).resolve().parent / "conf"))

@@ -1,5 +1,6 @@
 """Entry points. They import next to nothing, so that help and mistyped options answer at once."""
 
+import atexit
 import ctypes
 import gc
 import logging
@@ -8,6 +9,7 @@ import platform
 import re
 import sys
 from importlib import import_module
+from importlib.resources import files
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
@@ -18,7 +20,6 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import InterpolationToMissingValueError, MissingMandatoryValue, OmegaConfBaseException
 
 from rexkg.errors import InputError, require_extra
-from rexkg.files import ASSETS
 
 PATH_OPTION = re.compile(
     r"\+*(?:reference|candidates|input|corpus|training_corpus|report_scores|init|analysis\.bertscore|generator|tags|frontal"
@@ -45,7 +46,21 @@ LIBRARY_SETTINGS = {
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # mallopt(3)
 
 
-def run(command: str, config_path: str = "pkg://rexkg.conf") -> None:
+def main(command: str, config_path: str = "pkg://rexkg.conf") -> None:
+    run(command, config_path)
+    atexit.register(_leave)
+
+
+def _leave() -> None:
+    """After a success, once threads have ended. Python would take two seconds more to free torch's objects singly."""
+    atexit.unregister(_leave)
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(0)
+
+
+def run(command: str, config_path: str) -> None:
     def task(config: DictConfig) -> None:
         _set_up()  # again, since a launcher may run this in a new process
         try:
@@ -98,7 +113,7 @@ def _set_up() -> None:
         os.environ.setdefault(name, value)
     logging.getLogger().setLevel(logging.WARNING)
     logging.getLogger("hydra").setLevel(logging.INFO)
-    OmegaConf.register_resolver("assets", lambda name: str(ASSETS / name), replace=True)
+    OmegaConf.register_resolver("assets", lambda name: str(files("rexkg") / "assets" / name), replace=True)
     gc.set_threshold(200_000)  # a corpus is millions of small tuples without cycles, which the default scans in vain
     if platform.libc_ver()[0] == "glibc":  # which would hand each batch's memory back, and fault it in again
         ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 32 * 2**20)
@@ -119,12 +134,12 @@ def _with_quoted_paths(argument: str) -> str:
 
 
 def train() -> None:
-    run("train")
+    main("train")
 
 
 def infer() -> None:
-    run("infer")
+    main("infer")
 
 
 def evaluate() -> None:
-    run("evaluate")
+    main("evaluate")

@@ -45,3 +45,10 @@ def test_the_bundled_extractor_is_small():
 def test_public_names_load_and_only_when_used():
     assert all(getattr(rexkg, name).__name__ == name for name in rexkg.__all__)
     subprocess.run([sys.executable, "-c", "import sys, rexkg.cli; sys.exit('torch' in sys.modules)"], check=True)
+
+
+def test_a_command_leaves_only_after_exit_handlers_and_with_its_output(tmp_path):
+    code = "import atexit; atexit.register(print, 'handled'); from rexkg import cli; cli.evaluate()"
+    output = subprocess.check_output([sys.executable, "-c", code, "--help"], text=True, cwd=tmp_path)
+    assert "radiologists.csv" in output
+    assert output.count("handled") == 1

@@ -88,7 +88,7 @@ def known_words() -> frozenset[str]:
     """The words of the lexicon and the descriptors, and of the bundled sentences that are not about people."""
     files = [ASSETS / "lexicon.txt", ASSETS / "descriptors.txt", *(ASSETS / "corpus").rglob("*.txt")]
     lines = (line for file in files for line in read_text(file).splitlines() if not line.startswith(("#", " ")))
-    by_line = (_words(line) | _words(spelling(line)) for line in lines)
+    by_line = (_words(f"{line} {spelling(line)}" if "-" in line else line) for line in lines)
     return frozenset(chain(*(words for words in by_line if ABOUT_PEOPLE.isdisjoint(words))))
 
 

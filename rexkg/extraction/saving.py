@@ -9,6 +9,7 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers.initialization import no_init_weights
 
 from rexkg.errors import InputError
 from rexkg.extraction.pure import Pure, PureSettings
@@ -36,7 +37,8 @@ def save_pure(model: Pure, folder: Path) -> None:
 def load_pure(folder: Path) -> Pure:
     settings = _description(folder)["settings"]
     try:
-        with torch.random.fork_rng(devices=[]):  # scoring must not change the course of a seeded training run
+        # Scoring must not change the course of a seeded training run.
+        with torch.random.fork_rng(devices=[]), no_init_weights():
             transformer = AutoModel.from_config(AutoConfig.from_pretrained(folder), dtype="float32")
             model = Pure(transformer, AutoTokenizer.from_pretrained(folder), PureSettings(**settings)).float()
         model.load_state_dict(load_file(folder / WEIGHTS))

@@ -14,7 +14,7 @@ from rexkg.graph.interfaces import Vectors
 from rexkg.pretrained import load_pretrained, weights_digest
 
 WAY_OUT = "Choose embedder=minilm, embedder=medcpt or embedder=biolord, or a local copy with embedder.model=FOLDER."
-BATCH_SIZE = 128
+BATCH_SIZE = 64
 
 
 class Embedder:
@@ -30,7 +30,9 @@ class Embedder:
         self.signature = f"{Path(str(model)).name}-{pooling}-{weights_digest(self.model)[:8]}"
 
     def __call__(self, names: Sequence[str]) -> Vectors:
-        if new := sorted(set(names).difference(self.known), key=lambda name: (len(name), name)):
+        if new := list(set(names).difference(self.known)):
+            lengths = map(len, self.tokenizer(new, verbose=False).input_ids)
+            new = [name for _, name in sorted(zip(lengths, new, strict=True))]  # for less padding
             batches = [self._tokenize(list(batch)) for batch in batched(new, BATCH_SIZE, strict=False)]
             self.known.update(zip(new, chain(*in_parallel(self._embed, batches)), strict=True))
         return np.stack([self.known[name] for name in names])
