@@ -1,4 +1,5 @@
 import math
+import random
 from itertools import combinations
 from types import SimpleNamespace
 
@@ -8,9 +9,11 @@ import pytest
 from conftest import Cosines
 from hypothesis import given
 from hypothesis import strategies as st
+from sacrebleu import corpus_bleu
 
 from rexkg.metrics.alignment import Aligner
 from rexkg.metrics.arrays import GraphArrays
+from rexkg.metrics.overlap import bleu
 from rexkg.metrics.scores import compare
 from rexkg.metrics.subgraphs import Subgraphs
 from rexkg.schema import NODE_TYPES
@@ -138,3 +141,11 @@ def test_a_negative_cosine_counts_as_zero():
 def test_what_the_reference_lacks_is_none():
     scores = compare(graph({"a": 1}), graph({"a": 1}), Cosines())
     assert {key for key, value in scores.items() if value is not None} == {"nsc", "nsc_concept", "nsc_exact"}
+
+
+def test_bleu_of_many_reports_is_sacrebleus():
+    draw = random.Random(0)
+    references, candidates = (
+        [" ".join(draw.choices("abc", k=draw.randint(0, most))) for _ in range(2100)] for most in (12, 9)
+    )
+    assert bleu(references, candidates)["bleu4"] == pytest.approx(corpus_bleu(candidates, [references]).score / 100)

@@ -11,12 +11,20 @@ from rexkg.errors import InputError
 from rexkg.metrics.arrays import Floats
 
 ROUGE_WORD = re.compile(r"[a-z0-9]+")
+REPORTS_AT_ONCE = 1000
 
 
 def bleu(references: Sequence[str], candidates: Sequence[str], orders: Sequence[int] = (2, 4)) -> dict[str, float]:
     """sacreBLEU's corpus BLEU, in lower case, up to each order of n-grams."""
-    found = BLEU(lowercase=True, force=True, max_ngram_order=max(orders)).corpus_score(candidates, [references])
-    counts = found.counts, found.totals, found.sys_len, found.ref_len
+    metric = BLEU(lowercase=True, force=True, max_ngram_order=max(orders))
+    # In parts, whose counts add up, since sacreBLEU holds every n-gram of the references at once.
+    starts = range(0, len(references), REPORTS_AT_ONCE)
+    parts = [
+        metric.corpus_score(candidates[at : at + REPORTS_AT_ONCE], [references[at : at + REPORTS_AT_ONCE]])
+        for at in starts
+    ]
+    names = "counts", "totals", "sys_len", "ref_len"
+    counts = [np.sum([getattr(part, name) for part in parts], axis=0).tolist() for name in names]
     return {f"bleu{n}": BLEU.compute_bleu(*counts, "exp", max_ngram_order=n).score / 100 for n in orders}
 
 

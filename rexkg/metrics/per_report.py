@@ -30,7 +30,11 @@ CHANGE = re.compile(
     r"|(?<!rotator )interval(?! (?:is|are|of|measur\w+)\b)|new(?! bone)|persist\w+(?! left (?:superior|svc))"
     r"|no (?!acute)(?:\w+ )?change|not (?:\w+ )?changed)\b"
 )
-SIDES = {"left": {"left"}, "right": {"right"}, "bilateral": {"left", "right"}, "both": {"left", "right"}}
+SIDES = {
+    word + ending: {word} if word in ("left", "right") else {"left", "right"}
+    for word in ("left", "right", "bilateral", "both")
+    for ending in ("", "sided", "-sided", "ly")
+}
 
 
 class GraphF1:
@@ -61,7 +65,7 @@ class GraphF1:
         found: dict[str, set[str]] = defaultdict(set)
         for sentence in report.sentences:
             for source, target, _ in sentence.relations:
-                side = SIDES.get(re.sub(r"-?sided$|ly$", "", sentence.term(source)))
+                side = SIDES.get(sentence.term(source))
                 if side and target.label != "size" and is_term(term := sentence.term(target)):
                     found[self.concept(term)] |= side
         return found
