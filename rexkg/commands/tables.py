@@ -1,6 +1,6 @@
 """Tables for the terminal."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from rich import box
@@ -11,6 +11,7 @@ from rich.text import Text
 from rexkg.analysis.columns import HEADLINE_COLUMNS, PAPER_COLUMNS, shown, unused
 
 COLUMNS_WIDTH = 100  # of all the scores side by side
+OF_REPORTS = ("graph_f1", "laterality", "distinct_share", "prior_share")
 
 
 def render_results(results: Mapping[str, Any], width: int) -> Iterator[RenderableType]:
@@ -30,14 +31,8 @@ def render_results(results: Mapping[str, Any], width: int) -> Iterator[Renderabl
 
 
 def _render_checks(results: Mapping[str, Any]) -> Iterator[RenderableType]:
-    table = _table([column.title.replace(" ", "\n") for column in HEADLINE_COLUMNS.values()])
-    for name, row in results["candidates"].items():
-        table.add_row(Text(name), *(shown(row[key]) for key in HEADLINE_COLUMNS))
-        if row["intervals"]:
-            margins = {key: max(high - row[key], row[key] - low) for key, (low, high) in row["intervals"].items()}
-            table.add_row(
-                "", *(f"±{margins[key]:.3f}" if key in margins else "" for key in HEADLINE_COLUMNS), style="dim"
-            )
+    """In two tables, since one would leave 80 columns no room for names."""
+    table = _with_margins(results["candidates"], [key for key in HEADLINE_COLUMNS if key not in OF_REPORTS])
     if baseline := results["baseline"]:
         table.add_section()
         table.add_row(f"At {baseline['reports']:,} reports:", style="bold")
@@ -47,9 +42,19 @@ def _render_checks(results: Mapping[str, Any]) -> Iterator[RenderableType]:
         ):
             table.add_row(Text(name), *map(shown, row.values()))
     yield table
+    yield _with_margins(results["candidates"], OF_REPORTS)
     yield "± gives a 95% interval. report.html explains each column, and tests the differences."
     for name, row in results["candidates"].items():
         yield from (Text(f"{name} has no {what}: {why}.") for what, why in row["not_measured"].items())
+
+
+def _with_margins(candidates: Mapping[str, Any], keys: Sequence[str]) -> Table:
+    table = _table([HEADLINE_COLUMNS[key].title.replace(" ", "\n") for key in keys])
+    for name, row in candidates.items():
+        table.add_row(Text(name), *(shown(row[key]) for key in keys))
+        if margins := {k: max(high - row[k], row[k] - low) for k, (low, high) in row["intervals"].items() if k in keys}:
+            table.add_row("", *(f"±{margins[key]:.3f}" if key in margins else "" for key in keys), style="dim")
+    return table
 
 
 def render_sides(*groups: Mapping[str, Mapping[str, Any]]) -> Iterator[RenderableType]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import batched, chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -37,7 +38,7 @@ class Embedder:
             self.known.update(zip(new, chain(*in_parallel(self._embed, batches)), strict=True))
         return np.stack([self.known[name] for name in names])
 
-    def _tokenize(self, names: list[str]) -> BatchEncoding:
+    def _tokenize(self, names: list[str]) -> Any:
         return self.tokenizer(names, padding=True, truncation=True, max_length=64, return_tensors="pt")
 
     @torch.inference_mode()

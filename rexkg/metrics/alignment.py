@@ -98,8 +98,7 @@ def _largest(values: Floats, count: int) -> Numbers:
     if count == 1:
         return np.asarray(np.argmax(values, axis=1, keepdims=True), dtype=np.int64)
     places = np.sort(np.argpartition(-values, min(count, values.shape[1]) - 1)[:, :count])
-    ordered: Numbers = np.take_along_axis(places, np.argsort(-np.take_along_axis(values, places, 1), kind="stable"), 1)
-    return ordered
+    return np.take_along_axis(places, np.argsort(-np.take_along_axis(values, places, 1), kind="stable"), 1)
 
 
 def spellings(graph: Graph, node: str) -> set[str]:
@@ -110,4 +109,5 @@ def _best(groups: Numbers, *order: np.ndarray, among: Numbers) -> Numbers:
     """Of each group's rows where `among` is not 0, the first by the keys in `order`, and then by place."""
     rows = np.flatnonzero(among)
     rows = rows[np.lexsort([key[rows] for key in reversed(order)])]
-    return rows[np.unique(groups[rows], return_index=True)[1]]
+    firsts: Numbers = rows[np.unique(groups[rows], return_index=True)[1]]
+    return firsts

@@ -24,8 +24,11 @@ def bleu(references: Sequence[str], candidates: Sequence[str], orders: Sequence[
         for at in starts
     ]
     names = "counts", "totals", "sys_len", "ref_len"
-    counts = [np.sum([getattr(part, name) for part in parts], axis=0).tolist() for name in names]
-    return {f"bleu{n}": BLEU.compute_bleu(*counts, "exp", max_ngram_order=n).score / 100 for n in orders}
+    found, totals, length, expected = (
+        np.sum([getattr(part, name) for part in parts], axis=0).tolist() for name in names
+    )
+    scores = (BLEU.compute_bleu(found, totals, length, expected, "exp", max_ngram_order=n) for n in orders)
+    return {f"bleu{n}": own.score / 100 for n, own in zip(orders, scores, strict=True)}
 
 
 def rouge_l(references: Sequence[str], candidates: Sequence[str]) -> Floats:
