@@ -17,7 +17,8 @@ from rexkg.generation.baselines import most_central
 from rexkg.generation.model import Encoded, Example, KgvlBart
 from rexkg.generation.studies import NORMAL
 
-ROWS_AT_ONCE, SAMPLES_OF_NORMAL = 192, 96
+ROWS_AT_ONCE = 192
+MORE_FOR_NORMAL = 24  # a third of all studies share its report, so an unlucky choice would move every score
 RECALL = 0.8  # samples are shorter than real reports. On IU X-Ray's validation split, this weight evens that out
 LEAST_PROBABILITY = 0.02  # of a sampled token
 type Choice = Callable[[Tensor, Tensor, int], Tensor]  # logits, each row's number in its study, step → tokens
@@ -43,8 +44,7 @@ def generate(
     keys = [(own.tags, b"" if own.features is None else own.features.numpy().tobytes()) for own in examples]
     distinct, by_samples = dict(zip(keys, examples, strict=True)), defaultdict(list)
     for key in sorted(distinct, key=lambda key: (len(key[0]), key)):  # more findings make longer reports
-        # A third of all studies share the report of `normal`, so it is worth more samples.
-        by_samples[decoding.samples and max(decoding.samples, SAMPLES_OF_NORMAL * (key == (NORMAL, b"")))].append(key)
+        by_samples[decoding.samples * (MORE_FOR_NORMAL if key == (NORMAL, b"") else 1)].append(key)
     batches = [
         (batch, samples)
         for samples, own in by_samples.items()
