@@ -1,11 +1,7 @@
 """Entry points. They import next to nothing, so that help and mistyped options answer at once."""
 
 import atexit
-import ctypes
-import gc
-import logging
 import os
-import platform
 import re
 import sys
 from importlib import import_module
@@ -19,6 +15,7 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import InterpolationToMissingValueError, MissingMandatoryValue, OmegaConfBaseException
 
+from rexkg import process
 from rexkg.errors import InputError, require_extra
 
 PATH_OPTION = re.compile(
@@ -34,30 +31,11 @@ OTHER_JOBS = {
 SWEEPS = {"experiment=table1", "experiment=table3"}  # Hydra does not let an experiment turn sweeping on
 TRUSTED_TARGETS = ("rexkg.*", "lightning.*")  # what a `_target_` may name
 HYDRA_SYNTAX = re.compile(r"[,'\"{}\[\]]|^(?:null$|true$|false$|$|(?:choice|glob|range)\()")
-LIBRARY_SETTINGS = {
-    "TRANSFORMERS_VERBOSITY": "error",
-    "HF_HUB_VERBOSITY": "error",
-    "HF_HUB_DISABLE_PROGRESS_BARS": "1",
-    "HF_HUB_DISABLE_TELEMETRY": "1",
-    # oneDNN keeps a kernel for each shape of batch. Its default of 1,024 takes over half a gigabyte.
-    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "64",
-    "LRU_CACHE_CAPACITY": "64",
-}
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # mallopt(3)
 
 
 def main(command: str, config_path: str = "pkg://rexkg.conf") -> None:
     run(command, config_path)
-    atexit.register(_leave)
-
-
-def _leave() -> None:
-    """After a success, once threads have ended. Python would take two seconds more to free torch's objects singly."""
-    atexit.unregister(_leave)
-    atexit._run_exitfuncs()
-    sys.stdout.flush()
-    sys.stderr.flush()
-    os._exit(0)
+    atexit.register(process.leave_at_once)
 
 
 def run(command: str, config_path: str) -> None:
@@ -109,15 +87,8 @@ def _check_given(config: DictConfig) -> None:
 
 
 def _set_up() -> None:
-    for name, value in LIBRARY_SETTINGS.items():
-        os.environ.setdefault(name, value)
-    logging.getLogger().setLevel(logging.WARNING)
-    logging.getLogger("hydra").setLevel(logging.INFO)
+    process.set_up()
     OmegaConf.register_resolver("assets", lambda name: str(files("rexkg") / "assets" / name), replace=True)
-    gc.set_threshold(200_000)  # a corpus is millions of small tuples without cycles, which the default scans in vain
-    if platform.libc_ver()[0] == "glibc":  # which would hand each batch's memory back, and fault it in again
-        ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 32 * 2**20)
-        ctypes.CDLL(None).mallopt(M_TRIM_THRESHOLD, 2**31 - 1)
 
 
 def _with_quoted_paths(argument: str) -> str:

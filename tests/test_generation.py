@@ -115,7 +115,8 @@ def test_the_bundled_example_trains_scores_and_generates_for_evaluate(commands, 
     assert "has no generator.json" in commands.error(*generating, "generator=.", "tags=normal")
 
 
-def test_a_seed_gives_one_generator_whose_reports_do_not_depend_on_their_batch(train):
+def test_a_seed_gives_one_generator_whose_reports_do_not_depend_on_their_batch(train, monkeypatch):
+    monkeypatch.setattr("rexkg.generation.decoding.has_fast_bf16", lambda device: False)  # its rounding breaks ties
     (model, *_), (again, *_) = (load_generator(train(epochs=5, out=out) / "generator") for out in "ab")
     assert all(map(torch.equal, model.parameters(), again.parameters(), strict=True))
     examples = [Example(parse_tags(tags), None, "") for tags in ("Nodule/lung", "normal", "Cardiomegaly/mild")]

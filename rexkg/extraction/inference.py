@@ -40,7 +40,7 @@ def packed[Model: nn.Module](model: Model) -> Model:
 
 
 class _PackedLinear(nn.Linear):
-    """The operators that torch.compile emits for frozen weights, without its minute of compiling.
+    """The operators that torch.compile emits for frozen weights, without the wait for a compiler.
 
     torch's own layer lays bf16 weights out anew in each call, and its fp32 leaves AVX-512 unused on AMD's processors.
     """

@@ -84,7 +84,7 @@ def _beams(model: KgvlBart, encoded: Encoded, decoding: Decoding) -> list[Sequen
 
 
 def _draw(model: KgvlBart, encoded: Encoded, each: int, choose: Choice) -> list[Sequence[str]]:
-    """Rows leave as they end. transformers' `generate` carries them all on, which takes several times as long."""
+    """Rows leave as they end. transformers' `generate` carries them all on, which takes nearly twice as long."""
     config, limit = model.bart.config, model.settings.max_report_tokens
     rows, cache = torch.arange(len(encoded.mask) * each, device=encoded.mask.device), None
     tokens = rows.new_full((len(rows), limit + 1), config.pad_token_id)
