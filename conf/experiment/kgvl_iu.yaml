@@ -1,5 +1,5 @@
 # @package _global_
-# KGVL-BART on IU X-Ray, with settings for a CPU.
+# KGVL-BART on IU X-Ray, with settings for a CPU. docs/generation.md gives its scores.
 defaults:
   - chest_kg
 
