@@ -7,6 +7,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+import absl.logging
 import numpy as np
 import pytest
 import torch
@@ -23,6 +24,8 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 os.environ["WANDB_ERROR_REPORTING"] = "false"
+# rouge-score brings absl, whose handler would close pytest's capture when Hydra sets logging up.
+absl.logging.get_absl_handler().python_handler.setStream(sys.__stderr__)
 
 ROOT = Path(__file__).parents[1]
 SAMPLE = ASSETS / "sample"
