@@ -1,4 +1,4 @@
-"""Every feature through every interface, at several sizes, and how soon the commands answer.
+"""Every feature through every interface, at several sizes.
 
 python benchmarks/interfaces.py REPORTS... [--sizes 10 1000 100000] [--generator FOLDER --studies FILE]
 """

@@ -19,7 +19,13 @@ def time_corpus(real: list[str], times: int, folder: Path) -> None:
     """One half of the corpus against the other, with an empty cache."""
     file = write_reports(map(" ".join, spliced_reports(real, REPORTS * times)), folder / f"{times}.csv")
     sides = f"reference={{path:{file},half:first}}", f"candidates={{path:{file},half:second}}"
-    cost = run("evaluate", *sides, f"cache_dir={folder}/cache-{times}", f"output_dir={folder}/{times}")
+    cost = run(
+        "evaluate",
+        *sides,
+        f"cache_dir={folder}/cache-{times}",
+        f"output_dir={folder}/{times}",
+        "analysis.enabled=false",
+    )
     start = time.perf_counter()
     rexkg.read(file)
     reading = time.perf_counter() - start
