@@ -15,7 +15,8 @@ import numpy as np
 
 import rexkg
 from rexkg.analysis.checks import of_graphs
-from rexkg.analysis.uncertainty import WITH_INTERVALS, Resampling, intervals, paired_tests
+from rexkg.analysis.columns import WITH_INTERVALS
+from rexkg.analysis.uncertainty import Resampling, intervals, paired_tests
 from rexkg.metrics.scores import all_scores
 from rexkg.schema import Corpus, Report
 

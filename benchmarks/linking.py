@@ -13,7 +13,7 @@ from pathlib import Path
 
 from harness import run
 
-from rexkg.files import ASSETS
+from rexkg import ASSETS
 
 ALIASES = (0, 0, 1, 1, 2, 3, 5, 12)  # 3 on average, besides the name
 ALONE = """import resource, sys, time, rexkg

@@ -7,26 +7,21 @@ A crossed sentence follows one sentence up to a word, and another from that word
 
 import argparse
 import random
-from collections import defaultdict
 from pathlib import Path
 
 from harness import distinct_sentences, write_reports
 
 from rexkg.schema import Tokens
+from rexkg.training.augmentation import Crossing
 from rexkg.training.labelled import read_labelled
 
 LONGEST, TRIES = 45, 20
 
 
 def crossed(sentences: list[Tokens], count: int) -> list[str]:
-    endings = defaultdict(list)
-    for tokens in sentences:
-        for at, word in enumerate(tokens[:-1]):
-            endings[word].append(tokens[at:])
-    draw, known, made = random.Random(0), set(sentences), {}
+    crossing, draw, known, made = Crossing(sentences), random.Random(0), set(sentences), {}
     for tokens in draw.choices(sentences, k=count * TRIES):
-        at = draw.randrange(len(tokens))
-        new = tokens[:at] + draw.choice(endings[tokens[at]] or [tokens[at:]])
+        new = crossing(tokens, draw)
         if new not in known and len(new) <= LONGEST:
             made[" ".join(new)] = None
     return list(made)[:count]

@@ -1,6 +1,7 @@
 """Knowledge graphs from radiology reports, and ReXKG's scores for comparing them."""
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from rexkg.sides import read
 
 __version__ = "0.2.0"
+ASSETS = Path(__file__).parent / "assets"
 __all__ = [
     "AnalysisSettings",
     "Embedder",

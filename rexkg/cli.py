@@ -5,7 +5,6 @@ import os
 import re
 import sys
 from importlib import import_module
-from importlib.resources import files
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
@@ -15,12 +14,12 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import InterpolationToMissingValueError, MissingMandatoryValue, OmegaConfBaseException
 
-from rexkg import process
+from rexkg import ASSETS, process
 from rexkg.errors import InputError, require_extra
 
 PATH_OPTION = re.compile(
     r"\+*(?:reference|candidates|input|corpus|training_corpus|report_scores|init|analysis\.bertscore|generator|tags|frontal"
-    r"|lateral|(?:model\.)?(?:bart|backbone)|scoring\.(?:bleurt|bertscore)|(?:data\.)?(?:images|features|projections)"
+    r"|lateral|(?:model\.)?(?:bart|backbone|teacher)|scoring\.(?:bleurt|bertscore)|(?:data\.)?(?:images|features|projections)"
     r"|data\.(?:train|dev|reports|split|labels|conceptnet)"
     r"|.*(?:_dir|\.path|\.folder|\.model|\.encoder|\.kb|\.index|\.prompts))"
 )
@@ -88,7 +87,7 @@ def _check_given(config: DictConfig) -> None:
 
 def _set_up() -> None:
     process.set_up()
-    OmegaConf.register_resolver("assets", lambda name: str(files("rexkg") / "assets" / name), replace=True)
+    OmegaConf.register_resolver("assets", lambda name: str(ASSETS / name), replace=True)
 
 
 def _with_quoted_paths(argument: str) -> str:

@@ -15,7 +15,6 @@ from bs4 import UnicodeDammit
 
 from rexkg.errors import InputError
 
-ASSETS = Path(__file__).parent / "assets"
 MAX_UNPACKED_BYTES = 2 * 2**30
 FORMULA_START = re.compile(r"(^|[;\t])(?=\s*[=+\-@'])")  # in some locales a semicolon starts a cell too
 

@@ -14,9 +14,8 @@ import torch
 from hypothesis import settings
 from transformers import BertConfig, BertModel, BertTokenizer
 
-from rexkg import Embedder, Pipeline, cli
+from rexkg import ASSETS, Embedder, Pipeline, cli
 from rexkg.extraction.extractor import Extractor
-from rexkg.files import ASSETS
 from rexkg.schema import Report
 from rexkg.training.notation import parse_notation
 

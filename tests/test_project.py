@@ -8,7 +8,7 @@ import pytest
 from conftest import ROOT
 
 import rexkg
-from rexkg.files import ASSETS
+from rexkg import ASSETS
 
 PAGES = [ROOT / "README.md", ASSETS / "extractor" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from rexkg.analysis import checks, details, gaps, uncertainty
 from rexkg.analysis.analysis import Analysis
-from rexkg.analysis.columns import unused
+from rexkg.analysis.columns import OF_GRAPHS, unused
 from rexkg.analysis.comparison import Comparison, Scoring
 from rexkg.analysis.settings import AnalysisSettings
 from rexkg.analysis.usage import Usage, Vocabulary
@@ -204,7 +204,7 @@ def _baseline_table(scores: Row, label: str) -> pd.DataFrame:
         name: row["at_baseline_size"] for name, row in scores["candidates"].items()
     }
     found = [(name, baseline["reports"], *row.values()) for name, row in rows.items() if row]
-    return _table(found, "corpus", "reports", *uncertainty.OF_GRAPHS)
+    return _table(found, "corpus", "reports", *OF_GRAPHS)
 
 
 def _table(rows: list[Any], *columns: str) -> pd.DataFrame:

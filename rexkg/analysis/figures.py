@@ -12,11 +12,10 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
-from rexkg.analysis.columns import HEADLINE_COLUMNS, unused
+from rexkg.analysis.columns import HEADLINE_COLUMNS, OF_GRAPHS, WITH_INTERVALS, unused
 from rexkg.analysis.details import DESCRIBED
 from rexkg.analysis.settings import FIGURES
 from rexkg.analysis.style import COLOURS, MARKERS, STYLE, label, labels
-from rexkg.analysis.uncertainty import OF_GRAPHS, WITH_INTERVALS
 from rexkg.graph.descriptors import CATEGORIES
 
 Tables = Mapping[str, pd.DataFrame]

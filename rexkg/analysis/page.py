@@ -8,10 +8,11 @@ from typing import Any
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from rexkg import ASSETS
 from rexkg.analysis import columns
 from rexkg.analysis.figures import in_groups
 from rexkg.analysis.gaps import LARGEST
-from rexkg.files import ASSETS, read_text
+from rexkg.files import read_text
 from rexkg.schema import NODE_TYPES
 
 FOLDER = ASSETS / "page"

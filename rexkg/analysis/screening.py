@@ -7,7 +7,8 @@ from itertools import chain
 
 import pandas as pd
 
-from rexkg.files import ASSETS, read_text
+from rexkg import ASSETS
+from rexkg.files import read_text
 from rexkg.schema import Corpus, Tokens
 from rexkg.terms import spelling
 

@@ -12,17 +12,16 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
+from rexkg.analysis.columns import OF_GRAPHS
 from rexkg.analysis.comparison import Comparison, Scoring
 from rexkg.metrics.alignment import Aligner
 from rexkg.metrics.arrays import Floats, GraphArrays, Numbers
 from rexkg.metrics.sampling import Sampler
-from rexkg.metrics.scores import HEADLINE, Scores, headline, mean, nsc, present_coverage, rounded
+from rexkg.metrics.scores import Scores, headline, mean, nsc, present_coverage, rounded
 from rexkg.metrics.subgraphs import Subgraphs
 from rexkg.reports.studies import shared_keys, study_keys
 from rexkg.sides import Side
 
-OF_GRAPHS = (*HEADLINE, "nsc_reverse", "present_coverage")
-WITH_INTERVALS = (*OF_GRAPHS, "graph_f1")
 MIN_REPORTS, BASELINE_DRAWS = 20, 20
 # Terms grow in number more slowly than reports, so a mean over terms gains less than others from twice the data.
 OVER_TERMS = dict.fromkeys(("nsc", "nsc_reverse", "present_coverage"), 1.1)

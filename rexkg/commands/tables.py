@@ -8,10 +8,9 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from rexkg.analysis.columns import HEADLINE_COLUMNS, PAPER_COLUMNS, shown, unused
+from rexkg.analysis.columns import HEADLINE_COLUMNS, OF_GRAPHS, PAPER_COLUMNS, shown, unused
 
 COLUMNS_WIDTH = 100  # of all the scores side by side
-OF_REPORTS = ("graph_f1", "laterality", "distinct_share", "prior_share")
 
 
 def render_results(results: Mapping[str, Any], width: int) -> Iterator[RenderableType]:
@@ -32,7 +31,7 @@ def render_results(results: Mapping[str, Any], width: int) -> Iterator[Renderabl
 
 def _render_checks(results: Mapping[str, Any]) -> Iterator[RenderableType]:
     """In two tables, since one would leave 80 columns no room for names."""
-    table = _with_margins(results["candidates"], [key for key in HEADLINE_COLUMNS if key not in OF_REPORTS])
+    table = _with_margins(results["candidates"], OF_GRAPHS)
     if baseline := results["baseline"]:
         table.add_section()
         table.add_row(f"At {baseline['reports']:,} reports:", style="bold")
@@ -42,7 +41,7 @@ def _render_checks(results: Mapping[str, Any]) -> Iterator[RenderableType]:
         ):
             table.add_row(Text(name), *map(shown, row.values()))
     yield table
-    yield _with_margins(results["candidates"], OF_REPORTS)
+    yield _with_margins(results["candidates"], [key for key in HEADLINE_COLUMNS if key not in OF_GRAPHS])
     yield "± gives a 95% interval. report.html explains each column, and tests the differences."
     for name, row in results["candidates"].items():
         yield from (Text(f"{name} has no {what}: {why}.") for what, why in row["not_measured"].items())

@@ -56,6 +56,9 @@ class Encoder(nn.Module):
         self.bags |= {marker: [[marker]] for marker in range(first, first + count)}
         return range(first, first + count)
 
+    def whole_words(self) -> list[str]:
+        return sorted(piece for piece in self.tokenizer.get_vocab() if piece.isalnum())
+
     def collate(self, sentences: Sequence[Sequence[Word]]) -> Batch:
         self._learn([str(word) for word in set(chain(*sentences)).difference(self.bags)])
         opening, closing = [self.tokenizer.cls_token_id], [self.tokenizer.sep_token_id]

@@ -78,12 +78,14 @@ class EntityModel(nn.Module):
         return nn.functional.cross_entropy(logits, targets, reduction="sum")
 
 
-def without_overlaps(spans: Spans, confidence: Tensor) -> Tensor:
-    """Which spans are the most confident one on each of their words: [spans]."""
+def found_spans(spans: Spans, logits: Tensor) -> tuple[Spans, Tensor]:
+    """The spans that are entities, and which of them are the most confident one on each of their words."""
+    is_entity = spans.label > 0
+    spans, confidence = spans.where(is_entity), logits[is_entity].log_softmax(1).amax(1)
     span, word = spans.words()
     places, place = torch.unique(spans.sentence[span] * 2**32 + word, return_inverse=True)
     rank = confidence.argsort(stable=True).argsort()[span]
     best = torch.zeros_like(places).scatter_reduce(0, place, rank, "amax")
     keep = torch.ones_like(confidence, dtype=torch.bool)
     keep[span[rank < best[place]]] = False
-    return keep
+    return spans, keep

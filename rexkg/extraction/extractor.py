@@ -8,7 +8,7 @@ from pathlib import Path
 
 import torch
 
-from rexkg import __version__
+from rexkg import ASSETS, __version__
 from rexkg.errors import InputError, require_at_least
 from rexkg.extraction.cache import Cache
 from rexkg.extraction.hardware import choose_device, has_fast_bf16
@@ -17,7 +17,6 @@ from rexkg.extraction.labeller import Labeller
 from rexkg.extraction.pure import Pure
 from rexkg.extraction.saving import fingerprint, load_pure
 from rexkg.extraction.windows import join, window_starts
-from rexkg.files import ASSETS
 from rexkg.schema import Sentence, Tokens
 
 CLOSE_CALL = 0.25  # in logits; benchmarks/stability.py measures how far bf16 moves a margin

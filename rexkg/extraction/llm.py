@@ -9,12 +9,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from rexkg import ASSETS
 from rexkg.errors import InputError, require_at_least, require_switch
 from rexkg.extraction.annotation import FIELDS, question, read_entities, read_relations
 from rexkg.extraction.cache import Cache
 from rexkg.extraction.chat import Chat, Outage, Stopped, Unanswered
 from rexkg.extraction.labeller import Labeller
-from rexkg.files import ASSETS, read_text
+from rexkg.files import read_text
 from rexkg.schema import Sentence, Tokens, hashed
 
 CHARACTERS_PER_TOKEN, TOKENS_PER_WORD = 4, {"entities": 8, "relations": 14}  # of the sentence, in question and answer

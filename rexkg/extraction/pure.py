@@ -10,7 +10,7 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from rexkg.errors import InputError, require_at_least, require_share
 from rexkg.extraction.encoder import Encoder, Words
-from rexkg.extraction.entities import EntityModel, Spans, labelled_spans, without_overlaps
+from rexkg.extraction.entities import EntityModel, Spans, found_spans, labelled_spans
 from rexkg.extraction.relations import (
     DIRECTED_LABELS,
     MarkerRelationModel,
@@ -81,9 +81,7 @@ class Pure(nn.Module):
         words = self.read(sentences)
         spans, logits = self.entities(words)
         margins = _lowered(logits.new_full((len(sentences),), torch.inf), spans.sentence, logits)
-        found = spans.label > 0
-        spans = spans.where(found)
-        keep = without_overlaps(spans, logits[found].log_softmax(1).amax(1))
+        spans, keep = found_spans(spans, logits)
         margins[spans.sentence[~keep]] = 0
         spans = spans.where(keep)
 

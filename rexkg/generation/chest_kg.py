@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 import networkx as nx
 
+from rexkg import ASSETS
 from rexkg.errors import require_at_least
-from rexkg.files import ASSETS
 from rexkg.generation.knowledge import ROOT, Triple, nodes_of, read_triples, term_key
 from rexkg.generation.studies import NORMAL, Study
 from rexkg.graph.descriptors import categories

@@ -2,7 +2,8 @@
 
 from functools import cache
 
-from rexkg.files import ASSETS, read_text
+from rexkg import ASSETS
+from rexkg.files import read_text
 from rexkg.terms import spelling
 
 CATEGORIES = ("severity", "location", "duration", "progression", "size", "number")

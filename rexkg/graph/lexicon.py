@@ -3,8 +3,9 @@
 import hashlib
 from pathlib import Path
 
+from rexkg import ASSETS
 from rexkg.errors import InputError
-from rexkg.files import ASSETS, read_text
+from rexkg.files import read_text
 from rexkg.graph.interfaces import Link
 from rexkg.terms import as_term, spelling
 

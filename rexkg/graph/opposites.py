@@ -3,7 +3,8 @@
 import re
 from functools import cache, lru_cache
 
-from rexkg.files import ASSETS, read_text
+from rexkg import ASSETS
+from rexkg.files import read_text
 from rexkg.terms import spelling
 
 # Words with one stem and different prefixes contrast: (ab)normal, in-/decreased, pre-/postoperative.

@@ -2,12 +2,12 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
 from rexkg.errors import require_share
-from rexkg.schema import Entity, Relation, Sentence
+from rexkg.schema import Entity, Relation, Sentence, Tokens
 
 
 @dataclass(frozen=True)
@@ -51,3 +51,42 @@ def _stripped(sentence: Sentence) -> Sentence:
         entities=tuple(moved.values()),
         relations=tuple(Relation(moved[source], moved[target], label) for source, target, label in sentence.relations),
     )
+
+
+@dataclass(frozen=True)
+class Rewording:
+    """Goes on from `augmentation` to changes that no label would survive. A student's teacher reads them anew."""
+
+    augmentation: Augmentation
+    cross: float  # per sentence: from one of its words on, follow another sentence, which mostly stays grammatical
+    noise: float  # per word: put any word of the text or of `vocabulary` in its place
+    vocabulary: Sequence[str]
+
+    def __post_init__(self) -> None:
+        require_share("model.cross", self.cross)
+        require_share("model.noise", self.noise)
+
+    def __call__(self, sentences: Sequence[Sentence], draw: random.Random) -> list[Sentence]:
+        texts = [sentence.tokens for sentence in self.augmentation(sentences, draw) if sentence.tokens]
+        crossing = Crossing(texts)
+        word_lists = [own for own in (list(crossing.endings), self.vocabulary) if own]
+        crossed = (crossing(tokens, draw) if draw.random() < self.cross else tokens for tokens in texts)
+        return [
+            Sentence(tuple(draw.choice(draw.choice(word_lists)) if draw.random() < self.noise else w for w in tokens))
+            for tokens in crossed
+        ]
+
+
+class Crossing:
+    """Follows a sentence up to one of its words, and one of `texts` from that word on."""
+
+    def __init__(self, texts: Iterable[Tokens]) -> None:
+        self.endings: dict[str, list[tuple[Tokens, int]]] = defaultdict(list)
+        for tokens in texts:
+            for at, word in enumerate(tokens[:-1]):
+                self.endings[word].append((tokens, at))
+
+    def __call__(self, tokens: Tokens, draw: random.Random) -> Tokens:
+        at = draw.randrange(len(tokens))
+        other, start = draw.choice(self.endings.get(tokens[at], [(tokens, at)]))
+        return tokens[:at] + other[start:]

@@ -13,7 +13,7 @@ from torch.utils.data import DataLoader
 from rexkg.errors import InputError, require_at_least
 from rexkg.extraction.windows import cut
 from rexkg.schema import Sentence
-from rexkg.training.augmentation import Augmentation
+from rexkg.training.augmentation import Augmentation, Rewording
 from rexkg.training.labelled import read_labelled
 
 HELD_OUT_ONE_IN = 10
@@ -33,7 +33,7 @@ class PureDataModule(LightningDataModule):
         batch_size: int = 32,
         max_words: int = 96,
         max_sentences: int | None = None,
-        augmentation: Augmentation | None = None,
+        augmentation: Augmentation | Rewording | None = None,
         seed: int = 0,
     ) -> None:
         super().__init__()

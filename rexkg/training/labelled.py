@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from rexkg import ASSETS
 from rexkg.errors import InputError
 from rexkg.extraction.locating import relation_between, with_entities, with_relations
-from rexkg.files import ASSETS, read_json_values, read_text, suffix
+from rexkg.files import read_json_values, read_text, suffix
 from rexkg.reports.pure_format import LABELLED, PREDICTED, from_document
 from rexkg.schema import ENTITY_LABELS, RELATION_LABELS, EntitiesOnly, Sentence, Tokens, tokenize
 from rexkg.training.notation import parse_notation

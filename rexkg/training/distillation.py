@@ -1,0 +1,60 @@
+"""A narrower extractor that learns to answer as a trained one does (Hinton et al. 2015)."""
+
+import math
+from itertools import islice
+
+import torch
+from torch import Tensor, nn
+
+from rexkg.extraction.encoder import Words
+from rexkg.extraction.entities import found_spans
+from rexkg.extraction.pure import Pure
+from rexkg.schema import Sentence
+from rexkg.training.data import PureDataModule
+from rexkg.training.modules import PureModule
+from rexkg.training.narrowing import narrowed
+from rexkg.training.optimization import Optimization
+
+TEMPERATURE = 2.0
+SAMPLED_SENTENCES = 1024
+
+
+class StudentModule(PureModule):
+    """Learns the teacher's word vectors and odds, and no label. Its `dev/f1` is its agreement with the teacher."""
+
+    stage = "student"
+
+    def __init__(
+        self, teacher: Pure, data: PureDataModule, optimization: Optimization, width: int, feed_forward: int
+    ) -> None:
+        sample = islice(data.train_dataloader(), math.ceil(SAMPLED_SENTENCES / data.batch_size))
+        model, axes = narrowed(teacher, ([own.tokens for own in batch] for batch in sample), width, feed_forward)
+        super().__init__(model, optimization, data.seed)
+        self.teacher = teacher.eval().requires_grad_(False)
+        self.widen = nn.Linear(width, teacher.encoder.width)
+        self.widen.weight.data.copy_(axes)
+        # Words that the text lacks must stay where they are among the others.
+        model.encoder.transformer.get_submodule("embeddings").requires_grad_(False)
+        for part in model.modules():
+            part.train(isinstance(part, nn.LSTM))  # no dropout, since the text is new in each epoch; cuDNN needs this
+
+    def loss(self, batch: list[Sentence], words: Words) -> Tensor:
+        tokens = [sentence.tokens for sentence in batch]
+        taught = self.teacher.read(tokens)
+        spans, entity_logits = self.teacher.entities(taught)
+        spans, keep = found_spans(spans, entity_logits)
+        spans = spans.where(keep)
+        is_word = torch.arange(words.vectors.shape[1], device=self.device) < words.lengths[:, None]
+        return (
+            ((self.widen(words.vectors) - taught.vectors).square().mean(2) * is_word).sum()
+            + _divergence(self.model.entities(words)[1], entity_logits)
+            + _divergence(self.model.relations(tokens, words, spans), self.teacher.relations(tokens, taught, spans))
+        )
+
+    def validation_step(self, batch: list[Sentence]) -> None:
+        super().validation_step([own for own, _ in self.teacher.predict([sentence.tokens for sentence in batch])])
+
+
+def _divergence(logits: Tensor, taught: Tensor) -> Tensor:
+    own, target = ((scores / TEMPERATURE).log_softmax(1) for scores in (logits, taught))
+    return nn.functional.kl_div(own, target, reduction="sum", log_target=True) * TEMPERATURE**2
