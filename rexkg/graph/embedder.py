@@ -1,13 +1,12 @@
 """Embeddings of node names, for merging and for alignment."""
 
 from collections.abc import Sequence
-from itertools import batched, chain
+from itertools import batched, chain, groupby
+from operator import itemgetter
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
-from transformers import BatchEncoding
 
 from rexkg.errors import InputError
 from rexkg.extraction.inference import in_parallel, packed
@@ -15,7 +14,7 @@ from rexkg.graph.interfaces import Vectors
 from rexkg.pretrained import load_pretrained, weights_digest
 
 WAY_OUT = "Choose embedder=minilm, embedder=medcpt or embedder=biolord, or a local copy with embedder.model=FOLDER."
-BATCH_SIZE = 64
+MAX_PIECES, PIECES_PER_BATCH = 64, 512
 
 
 class Embedder:
@@ -32,17 +31,18 @@ class Embedder:
 
     def __call__(self, names: Sequence[str]) -> Vectors:
         if new := list(set(names).difference(self.known)):
-            lengths = map(len, self.tokenizer(new, verbose=False).input_ids)
-            new = [name for _, name in sorted(zip(lengths, new, strict=True))]  # for less padding
-            batches = [self._tokenize(list(batch)) for batch in batched(new, BATCH_SIZE, strict=False)]
-            self.known.update(zip(new, chain(*in_parallel(self._embed, batches)), strict=True))
+            pieces = self.tokenizer(new, truncation=True, max_length=MAX_PIECES).input_ids
+            rows = sorted(zip(map(len, pieces), new, pieces, strict=True))
+            # Names of one length go together, and need no padding.
+            batches = [
+                [row[2] for row in batch]
+                for length, own in groupby(rows, itemgetter(0))
+                for batch in batched(own, PIECES_PER_BATCH // length, strict=False)
+            ]
+            self.known.update(zip(map(itemgetter(1), rows), chain(*in_parallel(self._embed, batches)), strict=True))
         return np.stack([self.known[name] for name in names])
 
-    def _tokenize(self, names: list[str]) -> Any:
-        return self.tokenizer(names, padding=True, truncation=True, max_length=64, return_tensors="pt")
-
     @torch.inference_mode()
-    def _embed(self, inputs: BatchEncoding) -> Vectors:
-        states = self.model(**inputs).last_hidden_state
-        pooled = states[:, 0] if self.pooling == "first" else (states * inputs.attention_mask[..., None]).sum(1)
-        return torch.nn.functional.normalize(pooled).numpy()
+    def _embed(self, pieces: list[list[int]]) -> Vectors:
+        states = self.model(input_ids=torch.tensor(pieces)).last_hidden_state
+        return torch.nn.functional.normalize(states[:, 0] if self.pooling == "first" else states.sum(1)).numpy()
