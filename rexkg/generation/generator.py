@@ -9,6 +9,7 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_model, save_model
 from transformers import AutoTokenizer, BartConfig, BartForConditionalGeneration
+from transformers.initialization import no_init_weights
 
 from rexkg.errors import InputError
 from rexkg.extraction.hardware import choose_device
@@ -59,10 +60,10 @@ def load_generator(folder: Path, device: str = "auto") -> tuple[KgvlBart, Decodi
         raise InputError(f"{folder} has no {DESCRIPTION}. Give the generator folder that train.py wrote.")
     try:
         check_version(about := read_json(folder / DESCRIPTION), FORMAT_VERSION, folder / DESCRIPTION)
-        bart, tokenizer = (
-            BartForConditionalGeneration(BartConfig.from_pretrained(folder)),
-            AutoTokenizer.from_pretrained(folder),
-        )
+        with no_init_weights():
+            bart = BartForConditionalGeneration(BartConfig.from_pretrained(folder))
+        bart.tie_weights()
+        tokenizer = AutoTokenizer.from_pretrained(folder)
         triples = [Triple(*row) for row in about["triples"]]
         model = KgvlBart(bart, tokenizer, about["vocabulary"], triples, KgvlSettings(**about["settings"]))
         load_model(model, folder / WEIGHTS)

@@ -108,6 +108,7 @@ def spellings(graph: Graph, node: str) -> set[str]:
 def _best(groups: Numbers, *order: np.ndarray, among: Numbers) -> Numbers:
     """Of each group's rows where `among` is not 0, the first by the keys in `order`, and then by place."""
     rows = np.flatnonzero(among)
-    rows = rows[np.lexsort([key[rows] for key in reversed(order)])]
-    firsts: Numbers = rows[np.unique(groups[rows], return_index=True)[1]]
-    return firsts
+    is_alone = np.bincount(groups[rows])[groups[rows]] == 1  # as most are, and they need no sorting
+    rivals = rows[~is_alone]
+    rivals = rivals[np.lexsort([key[rivals] for key in reversed(order)])]
+    return np.concatenate([rows[is_alone], rivals[np.unique(groups[rivals], return_index=True)[1]]])
