@@ -56,6 +56,12 @@ def test_files_in_the_first_format_versions_still_open(commands):
     assert results["reference"]["edges"] == 3
 
 
+def test_an_extractor_in_the_first_format_version_still_reads(commands):
+    write_csv("in.csv", [(1, "Big mass in lung")])
+    (line,) = commands.infer("input=in.csv", f"extractor.path={STORED}/extractor-1")
+    assert line["predicted_relations"] == [[[0, 0, 1, 1, "modify"], [1, 1, 3, 3, "located_at"]]]
+
+
 @pytest.mark.parametrize("name", ["graph-1.json", "extractions-1.jsonl"])
 def test_a_later_format_is_refused(commands, name):
     Path(name).write_text((STORED / name).read_text().replace('"format_version": 1', '"format_version": 99'))
