@@ -13,7 +13,6 @@ from harness import Cost, distinct_sentences, python, run, spliced_reports, writ
 
 from rexkg.generation.studies import read_studies
 
-MOST_TO_TRAIN_ON = 1000
 SET_UP = """
 import sys, rexkg
 reference, model, cache = sys.argv[1:]
@@ -54,10 +53,9 @@ def time_scoring(real: list[str], size: int, folder: Path) -> dict[str, Cost]:
         "`Pipeline.compare`": python("-c", API, reference, model, cache),
         "`ReXKGScore`, in batches of 32": python("-c", METRIC, reference, model, cache),
     }
-    if size <= MOST_TO_TRAIN_ON:
-        data = f"data.train={folder}/out/extractions.jsonl", "data.dev=bundled_dev"
-        costs["train.py, one epoch"] = run("train", *data, "trainer.max_epochs=1", f"output_dir={folder}/trained")
-    return costs
+    data = f"data.train={folder}/out/extractions.jsonl", "data.dev=bundled_dev", f"output_dir={folder}/trained"
+    steps = "trainer.max_epochs=1", "+trainer.limit_train_batches=100"
+    return costs | {"train.py, up to 100 steps": run("train", *data, *steps)}
 
 
 def time_generation(generator: Path, studies: Path, size: int, folder: Path) -> dict[str, Cost]:

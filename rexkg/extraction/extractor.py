@@ -20,8 +20,8 @@ from rexkg.extraction.windows import join, window_starts
 from rexkg.schema import Sentence, Tokens
 
 CLOSE_CALL = 0.25  # in logits; benchmarks/stability.py measures how far bf16 moves a margin
-WORDS_PER_CPU_BATCH = 512  # larger batches overflow the processor's cache, and fragment memory
-SENTENCES_PER_STEP = 2048  # between two writes to the cache
+WORDS_PER_CPU_BATCH = 2048  # in smaller batches, setting up each operation takes a quarter of the time
+SENTENCES_PER_STEP = 8192  # between two writes to the cache
 
 
 class Extractor(Labeller):
