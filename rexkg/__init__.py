@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from rexkg.reports.text import mentions
     from rexkg.sides import read
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 ASSETS = Path(__file__).parent / "assets"
 __all__ = [
     "AnalysisSettings",

@@ -1,5 +1,5 @@
 # @package _global_
-# The extractor in the package. Its card, rexkg/assets/extractor/README.md, gives the data and the whole recipe.
+# The parent of the extractor in the package. Its card, rexkg/assets/extractor/README.md, gives the data and the whole recipe.
 data:
   folder: ???  # holds the labelled files, which are not part of this project
   train:
