@@ -25,7 +25,8 @@ def set_up() -> None:
         os.environ.setdefault(name, value)
     logging.getLogger().setLevel(logging.WARNING)
     logging.getLogger("hydra").setLevel(logging.INFO)
-    gc.set_threshold(200_000, 50, 2)  # a corpus is millions of tuples without cycles, which the default scans in vain
+    # A corpus is millions of tuples without cycles. So new objects are scanned seldom, and those that last more seldom.
+    gc.set_threshold(200_000, 50, 2)
     if platform.libc_ver()[0] == "glibc":  # which would hand each batch's memory back, and fault it in again
         ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 32 * 2**20)
         ctypes.CDLL(None).mallopt(M_TRIM_THRESHOLD, 2**31 - 1)

@@ -49,7 +49,7 @@ def test_a_student_knows_most_of_its_teachers_answers_before_it_is_trained():
     teacher, texts = load_pure(ASSETS / "extractor"), [sentence.tokens for sentence in read_labelled("bundled_dev")]
     torch.manual_seed(0)
     config = teacher.encoder.transformer.config
-    student, _ = narrowed(teacher, [texts[:150]], config.hidden_size - 32, config.intermediate_size - 32)
+    student, _ = narrowed(teacher, texts[:150], config.hidden_size - 32, config.intermediate_size - 32)
     found, taught = ([sentence for sentence, _ in own.eval().predict(texts[150:])] for own in (student, teacher))
     assert all(scores["all"]["f1"] > 0.8 for scores in label_scores(found, taught).values())
 
@@ -59,15 +59,21 @@ def test_a_student_knows_most_of_its_teachers_answers_before_it_is_trained():
     [
         ((), "Give model.teacher="),
         (("model.teacher=nowhere",), "nowhere has no extractor.json"),
-        (("model.teacher=bundled", "model.width=100"), "a multiple of 32, below the teacher's"),
-        (("model.teacher=bundled", "model.width=768"), "a multiple of 32, below the teacher's"),
-        (("model.teacher=bundled", "model.width=64", "model.feed_forward=0"), "model.feed_forward must be from 1"),
+        (("model.teacher=bundled", "model.width=100"), "one of [32, 64, 96, 128, 160], not 100"),
+        (("model.teacher=bundled", "model.width=192"), "not 192"),
+        (("model.teacher=out/extractor",), "would replace its teacher"),
+        (("model.teacher=bundled", "model.feed_forward=0"), "model.feed_forward must be from 1"),
         (("model.teacher=bundled", "model.noise=2"), "model.noise"),
         (("model.teacher=bundled", "init=bundled"), "Leave out init"),
     ],
 )
 def test_bad_settings(commands, distil, options, message):
     assert message in commands.error(*distil(*options))
+
+
+def test_a_student_can_teach_in_turn_in_mixed_precision(commands, distil):
+    folder = commands.run(*distil("model.teacher=bundled", "trainer.precision=bf16-mixed", "trainer.max_epochs=1"))
+    assert json.loads((folder / "extractor" / "config.json").read_text())["hidden_size"] == 96
 
 
 def test_a_teacher_with_markers_is_refused(commands, training_options, distil):

@@ -1,5 +1,5 @@
 # @package _global_
-# A faster extractor that answers as model.teacher does. It learns from the text of data.train, and not from its labels.
+# A faster extractor that answers as model.teacher does. It learns the teacher's answers on the text of data.train.
 defaults:
   - override /model: student
 

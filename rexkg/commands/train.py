@@ -74,14 +74,16 @@ def _model(config: DictConfig) -> Pure:
     if "teacher" in config.model:
         if config.init:
             raise InputError("A student starts from model.teacher. Leave out init.")
-        return _saved(config.model.teacher)
+        if (teacher := _folder(config.model.teacher)).resolve() == (options.output_dir(config) / "extractor").resolve():
+            raise InputError(f"The student would replace its teacher, {teacher}. Give another output_dir.")
+        return load_pure(teacher)
     if not config.init:
         settings = {key: value for key, value in config.model.items() if key not in ("encoder", "layers")}
         return Pure.untrained(str(config.model.encoder), config.model.layers, PureSettings(**settings))
     if given := [option for option in options.overrides() if option.startswith("model.")]:
         raise InputError(f"With init, the model is that of the extractor. Leave out {given[0]}, or set init=null.")
-    return _saved(config.init)
+    return load_pure(_folder(config.init))
 
 
-def _saved(name: str) -> Pure:
-    return load_pure(ASSETS / "extractor" if name == "bundled" else Path(str(name)).expanduser())
+def _folder(extractor: str) -> Path:
+    return ASSETS / "extractor" if extractor == "bundled" else Path(str(extractor)).expanduser()

@@ -21,7 +21,7 @@ from rexkg.schema import Sentence, Tokens
 
 CLOSE_CALL = 0.25  # in logits; benchmarks/stability.py measures how far bf16 moves a margin
 WORDS_PER_CPU_BATCH = 2048  # in smaller batches, setting up each operation takes a quarter of the time
-SENTENCES_PER_STEP = 8192  # between two writes to the cache
+SENTENCES_PER_STEP, WITH_MARKERS = 8192, 256  # between two writes to the cache
 
 
 class Extractor(Labeller):
@@ -78,7 +78,8 @@ class Extractor(Labeller):
         with self.cache.claim(distinct):
             labelled = self.cache.load(distinct)
             remaining = sorted(distinct - labelled.keys(), key=lambda tokens: (len(tokens), tokens))
-            steps = list(batched(remaining, SENTENCES_PER_STEP, strict=False))
+            size = WITH_MARKERS if remaining and self.model.settings.relations == "markers" else SENTENCES_PER_STEP
+            steps = list(batched(remaining, size, strict=False))
             for step in self.progress.steps(steps, len(steps), f"Extracting {len(remaining):,} sentences"):
                 found = self._label_in_windows(step)
                 labelled.update(zip(step, found, strict=True))

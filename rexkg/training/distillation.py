@@ -1,7 +1,6 @@
 """A narrower extractor that learns to answer as a trained one does (Hinton et al. 2015)."""
 
-import math
-from itertools import islice
+import random
 
 import torch
 from torch import Tensor, nn
@@ -16,7 +15,7 @@ from rexkg.training.narrowing import narrowed
 from rexkg.training.optimization import Optimization
 
 TEMPERATURE = 2.0
-SAMPLED_SENTENCES = 1024
+SAMPLED_SENTENCES = 256  # to narrow the teacher by, with all their activations in memory
 
 
 class StudentModule(PureModule):
@@ -25,13 +24,14 @@ class StudentModule(PureModule):
     stage = "student"
 
     def __init__(
-        self, teacher: Pure, data: PureDataModule, optimization: Optimization, width: int, feed_forward: int
+        self, teacher: Pure, data: PureDataModule, optimization: Optimization, width: int | None, feed_forward: int
     ) -> None:
-        sample = islice(data.train_dataloader(), math.ceil(SAMPLED_SENTENCES / data.batch_size))
-        model, axes = narrowed(teacher, ([own.tokens for own in batch] for batch in sample), width, feed_forward)
+        texts = [sentence.tokens for batch in data.train_dataloader() for sentence in batch]
+        sample = random.Random(data.seed).sample(texts, min(SAMPLED_SENTENCES, len(texts)))
+        model, axes = narrowed(teacher, sample, width, feed_forward)
         super().__init__(model, optimization, data.seed)
         self.teacher = teacher.eval().requires_grad_(False)
-        self.widen = nn.Linear(width, teacher.encoder.width)
+        self.widen = nn.Linear(model.encoder.width, teacher.encoder.width)
         self.widen.weight.data.copy_(axes)
         # Words that the text lacks must stay where they are among the others.
         model.encoder.transformer.get_submodule("embeddings").requires_grad_(False)

@@ -1,8 +1,9 @@
 """A trained extractor, cut down to the directions, heads and neurons that it uses most: where a student starts."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from copy import deepcopy
+from itertools import batched
 from typing import Any
 
 import torch
@@ -13,16 +14,20 @@ from rexkg.errors import InputError
 from rexkg.extraction.pure import Pure
 from rexkg.schema import Tokens
 
-KEPT_SETTINGS = ("vocab_size", "type_vocab_size", "max_position_embeddings", "num_hidden_layers", "hidden_act")
+KEPT_SETTINGS = (
+    *("vocab_size", "type_vocab_size", "pad_token_id", "max_position_embeddings"),
+    *("num_hidden_layers", "hidden_act", "layer_norm_eps"),
+)
 
 
 @torch.no_grad()
-def narrowed(teacher: Pure, batches: Iterable[Sequence[Tokens]], width: int, feed_forward: int) -> tuple[Pure, Tensor]:
-    """The student, and the axes [teacher's width, width] that it keeps of the teacher's vectors on `batches`."""
+def narrowed(teacher: Pure, sample: Iterable[Tokens], width: int | None, feed_forward: int) -> tuple[Pure, Tensor]:
+    """The student, and the axes [teacher's width, width] that it keeps of the teacher's vectors on `sample`."""
     config = _config(teacher, width, feed_forward)
+    width = config.hidden_size
     model: Any = deepcopy(teacher)
     transformer = model.encoder.transformer
-    seen = _activations(model, batches)
+    seen = _activations(model, sample)
     axes = _main_axes(torch.cat([own for part, own in seen.items() if isinstance(part, nn.LayerNorm)]), width)
 
     if not hasattr(transformer, "embeddings_project"):
@@ -49,18 +54,23 @@ def narrowed(teacher: Pure, batches: Iterable[Sequence[Tokens]], width: int, fee
     return student, axes
 
 
-def _config(teacher: Pure, width: int, feed_forward: int) -> ElectraConfig:
+def _config(teacher: Pure, width: int | None, feed_forward: int) -> ElectraConfig:
     """ELECTRA is BERT with embeddings of their own width, so the student can keep its teacher's."""
     taught = teacher.encoder.transformer.config
     if taught.model_type not in ("bert", "electra") or teacher.settings.relations != "one_pass":
         raise InputError("model.teacher must be a one_pass extractor on BERT. Any other can label text for data.train.")
     head = taught.hidden_size // taught.num_attention_heads
-    if type(width) is not int or width not in range(head, taught.hidden_size, head):
-        raise InputError(f"model.width must be a multiple of {head}, below the teacher's {taught.hidden_size}.")
+    embedding_size = getattr(taught, "embedding_size", taught.hidden_size)
+    # At the embeddings' own width, ELECTRA has no layer to project them with.
+    if not (widths := [own for own in range(head, taught.hidden_size, head) if own != embedding_size]):
+        raise InputError("model.teacher is too narrow to have a student. Use it as it is.")
+    width = widths[len(widths) // 2] if width is None else width
+    if type(width) is not int or width not in widths:
+        raise InputError(f"With this teacher, model.width must be one of {widths}, not {width!r}.")
     if type(feed_forward) is not int or not 0 < feed_forward <= taught.intermediate_size:
-        raise InputError(f"model.feed_forward must be from 1 to the teacher's {taught.intermediate_size}.")
+        raise InputError(f"model.feed_forward must be from 1 to {taught.intermediate_size}, not {feed_forward!r}.")
     return ElectraConfig(
-        embedding_size=getattr(taught, "embedding_size", taught.hidden_size),
+        embedding_size=embedding_size,
         hidden_size=width,
         intermediate_size=feed_forward,
         num_attention_heads=width // head,
@@ -68,7 +78,7 @@ def _config(teacher: Pure, width: int, feed_forward: int) -> ElectraConfig:
     )
 
 
-def _activations(model: Pure, batches: Iterable[Sequence[Tokens]]) -> dict[nn.Module, Tensor]:
+def _activations(model: Pure, sample: Iterable[Tokens]) -> dict[nn.Module, Tensor]:
     """What each normalisation gives, and what the last layer of each block takes: [positions, features]."""
     seen = defaultdict(list)
     for name, part in model.encoder.transformer.get_submodule("encoder").named_modules():
@@ -76,9 +86,9 @@ def _activations(model: Pure, batches: Iterable[Sequence[Tokens]]) -> dict[nn.Mo
             part.register_forward_hook(lambda own, _, output: seen[own].append(output.flatten(0, 1)))
         elif name.endswith("output.dense"):
             part.register_forward_pre_hook(lambda own, inputs: seen[own].append(inputs[0].flatten(0, 1)))
-    for batch in batches:
+    for batch in batched(sorted(sample, key=len), 8, strict=False):  # small, since padding would count too
         model.read(batch)
-    return {part: torch.cat(rows) for part, rows in seen.items()}
+    return {part: torch.cat(seen.pop(part)) for part in list(seen)}
 
 
 def _main_axes(vectors: Tensor, count: int) -> Tensor:
