@@ -61,7 +61,7 @@ class EntityModel(nn.Module):
         first, last = self.ends(words.vectors).chunk(2, dim=-1)
         length = first.shape[1]
         last = nn.functional.pad(last, (0, 0, 0, self.max_width - 1))
-        by_width = [first + last[:, extra : extra + length] + width for extra, width in enumerate(self.widths.weight)]
+        by_width = (first + last[:, extra : extra + length] + width for extra, width in enumerate(self.widths.weight))
         grid = torch.stack([self.classify(hidden.relu()) for hidden in by_width], dim=2)
 
         ends = torch.arange(length + self.max_width - 1, device=grid.device).unfold(0, self.max_width, 1)

@@ -35,8 +35,9 @@ class StudentModule(PureModule):
         self.widen.weight.data.copy_(axes)
         # Words that the text lacks must stay where they are among the others.
         model.encoder.transformer.get_submodule("embeddings").requires_grad_(False)
+        # No dropout, since the text is new in each epoch. cuDNN's LSTM has gradients in training mode alone.
         for part in model.modules():
-            part.train(isinstance(part, nn.LSTM))  # no dropout, since the text is new in each epoch; cuDNN needs this
+            part.train(isinstance(part, nn.LSTM))
 
     def loss(self, batch: list[Sentence], words: Words) -> Tensor:
         tokens = [sentence.tokens for sentence in batch]
@@ -45,8 +46,9 @@ class StudentModule(PureModule):
         spans, keep = found_spans(spans, entity_logits)
         spans = spans.where(keep)
         is_word = torch.arange(words.vectors.shape[1], device=self.device) < words.lengths[:, None]
+        distances: Tensor = (self.widen(words.vectors) - taught.vectors).square().mean(2)
         return (
-            ((self.widen(words.vectors) - taught.vectors).square().mean(2) * is_word).sum()
+            (distances * is_word).sum()
             + _divergence(self.model.entities(words)[1], entity_logits)
             + _divergence(self.model.relations(tokens, words, spans), self.teacher.relations(tokens, taught, spans))
         )

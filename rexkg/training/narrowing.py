@@ -100,7 +100,8 @@ def _main_axes(vectors: Tensor, count: int) -> Tensor:
 def _most_used(layer: nn.Linear, seen: dict[nn.Module, Tensor], count: int, group: int = 1) -> Tensor:
     """The inputs, in whole groups, that move the layer's output most: [inputs, count] of 0 and 1."""
     effects = (seen[layer].var(0) * layer.weight.square().sum(0)).view(-1, group).sum(1)
-    return torch.eye(layer.in_features).unflatten(1, (-1, group))[:, effects.topk(count // group).indices].flatten(1)
+    groups = torch.eye(layer.in_features).view(layer.in_features, -1, group)
+    return groups[:, effects.topk(count // group).indices].flatten(1)
 
 
 def _project(layer: nn.Linear, inputs: Tensor, outputs: Tensor) -> None:
