@@ -11,8 +11,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import rexkg
-from rexkg.metrics.scores import HEADLINE
 from rexkg.reports.reading import read_reports
+from rexkg.schema import HEADLINE
 
 SPELLINGS: dict[str, Callable[[str], str]] = {
     "hard wrapping and CRLF": lambda text: "\r\n".join(textwrap.wrap(text, 60)),

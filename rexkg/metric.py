@@ -12,11 +12,10 @@ from torchmetrics import Metric
 from torchmetrics.utilities import dim_zero_cat
 
 from rexkg.errors import InputError
-from rexkg.metrics.scores import HEADLINE
 from rexkg.pipeline import Pipeline
 from rexkg.reports.reading import from_texts
 from rexkg.reports.text import check_section
-from rexkg.schema import Corpus
+from rexkg.schema import HEADLINE, Corpus
 from rexkg.sides import Content, read
 
 Texts = str | Sequence[str | Sequence[str]]

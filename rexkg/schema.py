@@ -20,6 +20,7 @@ ENTITY_LABELS = (
 )
 RELATION_LABELS = ("modify", "located_at", "suggestive_of")
 NODE_TYPES = ("anatomy", "disorder", "concept", "device", "procedure")
+HEADLINE = ("nsc", "ams", "scs")
 
 UNKNOWN = "unknown"  # in signatures, for what a file from elsewhere does not say
 

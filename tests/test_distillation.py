@@ -1,6 +1,6 @@
 import json
 import random
-import shutil
+from pathlib import Path
 
 import pytest
 import torch
@@ -28,9 +28,7 @@ def distil(commands, training_options):
 
 def test_a_student_answers_as_its_teacher_does_whatever_the_labels_say(commands, training_options, distil):
     commands.run("train", *training_options, "trainer.max_epochs=25", out="my teacher (1)")
-    shutil.copy("train.txt", "right.txt")
-    with open("right.txt") as right, open("train.txt", "w") as wrong:
-        wrong.write(right.read().replace("/D", "/V"))
+    Path("train.txt").write_text(Path("train.txt").read_text().replace("/D", "/V"))
     options = "model.teacher=my teacher (1)/extractor", "trainer.max_epochs=15", "data.batch_size=3"
     folder = commands.run(*distil(*TINY, *options)) / "extractor"
 

@@ -3,6 +3,8 @@
 from collections.abc import Container
 from typing import NamedTuple
 
+from rexkg.schema import HEADLINE
+
 
 class Column(NamedTuple):
     title: str
@@ -25,7 +27,7 @@ HEADLINE_COLUMNS = {
     "distinct_share": Column("Distinct", "The share of reports that differ from one another.", None),
     "prior_share": Column("Prior study", "The share of reports whose wording takes an earlier image to write.", None),
 }
-OF_GRAPHS = ("nsc", "ams", "scs", "nsc_reverse", "present_coverage")  # the others are figures of reports
+OF_GRAPHS = (*HEADLINE, "nsc_reverse", "present_coverage")  # the others are figures of reports
 WITH_INTERVALS = (*OF_GRAPHS, "graph_f1")
 REPORT_COLUMNS = {
     "graph_f1": HEADLINE_COLUMNS["graph_f1"],

@@ -18,8 +18,8 @@ from rexkg.commands.tables import render_results
 from rexkg.errors import InputError
 from rexkg.files import staged, write_json
 from rexkg.graph.exporting import EXPORT_ENDINGS
-from rexkg.metrics.scores import HEADLINE
 from rexkg.reports.reading import Source, holds_both_sides
+from rexkg.schema import HEADLINE
 
 if TYPE_CHECKING:
     from rexkg.pipeline import Prepared

@@ -8,14 +8,14 @@ from omegaconf import DictConfig, OmegaConf
 from rich.console import Console
 from rich.text import Text
 
-from rexkg import ASSETS, __version__
+from rexkg import __version__
 from rexkg.commands import options, trainers
 from rexkg.commands.building import frozen
 from rexkg.commands.output import recording
 from rexkg.commands.tables import render_f1
 from rexkg.errors import InputError
 from rexkg.extraction.pure import Pure, PureSettings
-from rexkg.extraction.saving import fingerprint, load_pure
+from rexkg.extraction.saving import BUNDLED, fingerprint, load_pure
 from rexkg.files import staged
 from rexkg.graph.saving import signature
 from rexkg.training.augmentation import Augmentation, Rewording
@@ -86,4 +86,4 @@ def _model(config: DictConfig) -> Pure:
 
 
 def _folder(extractor: str) -> Path:
-    return ASSETS / "extractor" if extractor == "bundled" else Path(str(extractor)).expanduser()
+    return BUNDLED if extractor == "bundled" else Path(str(extractor)).expanduser()

@@ -32,11 +32,12 @@ from rexkg.graph.saving import signature
 from rexkg.metric import ReXKGScore
 from rexkg.metrics.overlap import BertScore
 from rexkg.pretrained import load_pretrained
+from rexkg.schema import HEADLINE
 from rexkg.tracking.local import Tracker
 from rexkg.training.fitting import Checkpoints, fit_module
 from rexkg.training.optimization import Optimization
 
-HEADLINE = ["bleu4", "rouge_l", "chrf++", "nsc", "ams", "scs"]
+SHOWN = ["bleu4", "rouge_l", "chrf++", *HEADLINE]
 
 
 def run(config: DictConfig) -> None:
@@ -83,7 +84,7 @@ def run(config: DictConfig) -> None:
                 save_chest_kg(triples, splits["train"], config.seed, scratch) if triples else None
             )
             write_json(scores, scratch / "scores.json")
-        record.scores(_show(scores, folder), HEADLINE, scores["signature"])
+        record.scores(_show(scores, folder), SHOWN, scores["signature"])
 
 
 def untrained(config: DictConfig, train: Sequence[Example], triples: list[Triple]) -> KgvlBart:
@@ -137,7 +138,7 @@ def _show(scores: dict[str, Any], folder: Path) -> dict[str, dict[str, Any]]:
         if own[part]
     }
     console = Console()
-    console.print(render_rows(rows, HEADLINE))
+    console.print(render_rows(rows, SHOWN))
     for name, why in scores["not_measured"].items():
         console.print(Text(f"No {name}: {why}"))
     console.print(Text(f"Wrote generator/, predictions.csv and scores.json to {folder}. {NOT_CLINICAL}"))

@@ -8,14 +8,14 @@ from pathlib import Path
 
 import torch
 
-from rexkg import ASSETS, __version__
+from rexkg import __version__
 from rexkg.errors import InputError, require_at_least
 from rexkg.extraction.cache import Cache
 from rexkg.extraction.hardware import choose_device, has_fast_bf16
 from rexkg.extraction.inference import in_parallel, packed
 from rexkg.extraction.labeller import Labeller
 from rexkg.extraction.pure import Pure
-from rexkg.extraction.saving import fingerprint, load_pure
+from rexkg.extraction.saving import BUNDLED, fingerprint, load_pure
 from rexkg.extraction.windows import join, window_starts
 from rexkg.schema import Sentence, Tokens
 
@@ -41,7 +41,7 @@ class Extractor(Labeller):
         require_at_least(1, "extractor.batch_size", batch_size)
         if precision not in ("auto", "bf16", "fp32"):
             raise InputError(f"extractor.precision must be auto, bf16 or fp32, not {precision!r}.")
-        self.path = Path(str(path or ASSETS / "extractor")).expanduser()
+        self.path = Path(str(path or BUNDLED)).expanduser()
         self.name = fingerprint(self.path)
         self.batch_size, self.cache_dir = batch_size, cache_dir
         self.asked_precision, self.asked_device = precision, device

@@ -11,12 +11,14 @@ from safetensors.torch import load_file, save
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.initialization import no_init_weights
 
+from rexkg import ASSETS
 from rexkg.errors import InputError
 from rexkg.extraction.pure import Pure, PureSettings
 from rexkg.files import check_version, read_json, write_json
 from rexkg.schema import ENTITY_LABELS, RELATION_LABELS
 
 FORMAT_VERSION = 1
+BUNDLED = ASSETS / "extractor"
 SETTINGS, WEIGHTS = "extractor.json", "model.safetensors"
 
 

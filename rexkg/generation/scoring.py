@@ -14,9 +14,9 @@ from rexkg.errors import InputError
 from rexkg.generation.studies import Study
 from rexkg.metric import ReXKGScore
 from rexkg.metrics.overlap import BertScore, bleu, rouge_l
-from rexkg.metrics.scores import HEADLINE, Scores, rounded
+from rexkg.metrics.scores import Scores, rounded
 from rexkg.pipeline import Pipeline
-from rexkg.schema import tokenize
+from rexkg.schema import HEADLINE, tokenize
 
 VARIANTS = {
     "bleu": "sacreBLEU's corpus score, 13a tokens, lower case",

@@ -15,7 +15,7 @@ from rexkg.generation.decoding import Decoding, generate
 from rexkg.generation.model import Example, KgvlBart
 from rexkg.generation.scoring import text_scores
 from rexkg.metric import ReXKGScore
-from rexkg.metrics.scores import HEADLINE
+from rexkg.schema import HEADLINE
 from rexkg.training.data import batch_loader
 from rexkg.training.optimization import Optimization, Optimized
 

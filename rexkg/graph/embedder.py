@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import batched, chain, groupby
-from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -31,18 +30,18 @@ class Embedder:
 
     def __call__(self, names: Sequence[str]) -> Vectors:
         if new := list(set(names).difference(self.known)):
-            pieces = self.tokenizer(new, truncation=True, max_length=MAX_PIECES).input_ids
-            rows = sorted(zip(map(len, pieces), new, pieces, strict=True))
+            pieces = dict(zip(new, self.tokenizer(new, truncation=True, max_length=MAX_PIECES).input_ids, strict=True))
+            new.sort(key=lambda name: (len(pieces[name]), name))
             # Names of one length go together, and need no padding.
             batches = [
-                [row[2] for row in batch]
-                for length, own in groupby(rows, itemgetter(0))
+                batch
+                for length, own in groupby((pieces[name] for name in new), len)
                 for batch in batched(own, PIECES_PER_BATCH // length, strict=False)
             ]
-            self.known.update(zip(map(itemgetter(1), rows), chain(*in_parallel(self._embed, batches)), strict=True))
+            self.known.update(zip(new, chain(*in_parallel(self._embed, batches)), strict=True))
         return np.stack([self.known[name] for name in names])
 
     @torch.inference_mode()
-    def _embed(self, pieces: list[list[int]]) -> Vectors:
+    def _embed(self, pieces: Sequence[list[int]]) -> Vectors:
         states = self.model(input_ids=torch.tensor(pieces)).last_hidden_state
         return torch.nn.functional.normalize(states[:, 0] if self.pooling == "first" else states.sum(1)).numpy()

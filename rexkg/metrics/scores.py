@@ -14,7 +14,6 @@ from rexkg.metrics.arrays import Floats, GraphArrays, Mask, Numbers
 from rexkg.metrics.subgraphs import Subgraphs
 from rexkg.schema import NODE_TYPES
 
-HEADLINE = ("nsc", "ams", "scs")
 BLOCKS = (("disorder", "anatomy"), ("device", "anatomy"), ("disorder", "disorder"))
 Scores = dict[str, float | None]
 
